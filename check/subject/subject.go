@@ -1,0 +1,106 @@
+// Package subject describes the code under test: what only its source can
+// tell, and how to call it. The command line fills it in from go/types, in a
+// generated harness, and the Go API from its options.
+package subject
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/testera-go/testera/relational/core"
+)
+
+// Package is one package under test.
+type Package struct {
+	Path, Name string
+	Targets    []Target
+	// Types has what source tells of named types, of this package or others.
+	Types []Type
+	// Constants are those that formulas may name.
+	Constants []Constant
+	// Files are the package's .als files that declare no sig.
+	Files []File
+}
+
+// File is the text of a file.
+type File struct{ Name, Text string }
+
+// Constant is a Go constant and its name.
+type Constant struct {
+	Name  string
+	Value any
+}
+
+// Type is a named type, instantiated if it is generic.
+type Type struct {
+	Type       reflect.Type
+	Directives []Directive
+	// Constants are those declared with this type.
+	Constants []Constant
+	// Impls are the implementations of an interface.
+	Impls []reflect.Type
+}
+
+// Target is a function or method to call, or a type to generate.
+type Target struct {
+	Name string // Func, Type.Method, or Type
+	Pos  core.Pos
+	// In is a struct with a field for the receiver and each parameter, and Out
+	// one with a field for each result. A type is generated as an In with one
+	// field, a pointer to it, and has no Call.
+	In, Out reflect.Type
+	// Params and Results are the Go names of those fields, or "" where there is none.
+	Params, Results []string
+	// Receiver is set when the first field of In is a receiver or a root.
+	Receiver, Variadic bool
+	// Callee is the function as Go source, with any type arguments, or the method's name.
+	Callee string
+	// Call runs the function on *in and stores its results in *out.
+	Call       func(in, out unsafe.Pointer)
+	Directives []Directive
+}
+
+// Verb is the word after "testera:".
+type Verb string
+
+// The directives.
+const (
+	Invariant Verb = "invariant"
+	Pre       Verb = "pre"
+	Post      Verb = "post"
+	Panics    Verb = "panics"
+	Modifies  Verb = "modifies"
+	Assume    Verb = "assume"
+	Assert    Verb = "assert"
+	Case      Verb = "case"
+	Domain    Verb = "domain"
+	Scope     Verb = "scope"
+	// Storage opts slices in to more: storage NAME spare, shared.
+	Storage Verb = "storage"
+	// Instantiate chooses type arguments: instantiate K=string, V=bool.
+	Instantiate Verb = "instantiate"
+)
+
+// Directive is one line of a contract. Its funcs are the Go expressions in it,
+// compiled. They stay in the process of the code under test.
+type Directive struct {
+	Verb Verb
+	// Name is the first word of a case, domain, scope or storage directive.
+	Name string
+	// Text is the rest of the line, and Pos is where Text starts.
+	Text string
+	Pos  core.Pos
+
+	// Range or Values gives a domain. Values returns each expression with its
+	// source, made afresh on every call.
+	Range  func(bound int) (lo, hi int64)
+	Values func(bound int) []Constant
+	// Limit gives a scope.
+	Limit func(bound int) int
+	// Holds gives an assume or an assert. On a target, in points at its In, and
+	// for an assert out points at its Out. On a type, in points at the object.
+	// If UsesOld, old points at the counterpart of in within a copy of the input
+	// that the call did not touch.
+	Holds   func(in, out, old unsafe.Pointer) bool
+	UsesOld bool
+}

@@ -1,0 +1,12 @@
+module github.com/testera-go/testera
+
+go 1.24.0
+
+require (
+	github.com/go-air/gini v1.0.4 // indirect
+	github.com/google/go-cmp v0.7.0 // indirect
+	github.com/inconshreveable/mousetrap v1.1.0 // indirect
+	github.com/rogpeppe/go-internal v1.14.1 // indirect
+	github.com/spf13/cobra v1.10.2 // indirect
+	github.com/spf13/pflag v1.0.9 // indirect
+)
