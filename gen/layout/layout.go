@@ -31,6 +31,28 @@ type Layout struct {
 	Choices []Choice
 	// Atoms are the places that formulas see as atoms, as [heap.Relations] describes.
 	Atoms []PlaceID
+
+	// Pools group the objects for numbering, in the order of the traversal.
+	Pools []Pool
+	// Unordered is set when a map may have pointer keys, so that no traversal
+	// meets the objects in one order. Each pool then has a single type.
+	Unordered bool
+	// Nested are the values of types that hold themselves by value. An input has
+	// at most MaxNested of them, or there would be no end to the inputs.
+	Nested    []PlaceID
+	MaxNested int
+	// Listed are the structs whose fields vary together, because a domain lists whole values.
+	Listed []Listed
+}
+
+// Pool is the objects that share one numbering: those of a type, or of types
+// that point at each other. For each number it has one object of each type.
+type Pool [][]PlaceID
+
+// Listed is a struct and the values that it may take.
+type Listed struct {
+	Place  PlaceID
+	Values []heap.Value
 }
 
 // Place is where one Go value may be. Places form a tree under each object,
@@ -53,7 +75,10 @@ type Place struct {
 	// each dynamic type that an interface holds by value.
 	Parts []PlaceID
 	// Keys are the possible keys of a map, beside Parts. Their Cell is NoCell.
-	Keys []Choice
+	// A key is a Constant or an Address. A struct or array is Held: its Value is
+	// the key, and its Target is a place under the map that formulas see it as.
+	Keys    []Choice
+	KeyType heap.TypeID
 }
 
 // Role says which of a place's cells this is.
@@ -87,7 +112,8 @@ const (
 	Present
 	// Constant is Value: a scalar, a nil, a given value, or an any that holds a scalar.
 	Constant
-	// Amount is N: the length or the spare capacity of a slice.
+	// Amount is N: the length or the spare capacity of a slice. In a Window
+	// cell, it says that the slice has storage of its own.
 	Amount
 	// Address is a pointer to the place Target. In an interface, Value.Type is
 	// the pointer's type. In a Window cell, Target is the first element in view.
@@ -110,3 +136,17 @@ type Input []ChoiceID
 
 // Set records a choice.
 func (l *Layout) Set(in Input, choice ChoiceID) { in[l.Choices[choice].Cell] = choice }
+
+// ChoicesOf returns the choices of a cell.
+func (l *Layout) ChoicesOf(id CellID) []Choice {
+	cell := l.Cells[id]
+	return l.Choices[cell.First:][:cell.Count]
+}
+
+// Object returns the separately allocated object that a place is part of.
+func (l *Layout) Object(id PlaceID) PlaceID {
+	for l.Places[id].Parent != NoPlace {
+		id = l.Places[id].Parent
+	}
+	return id
+}

@@ -1,0 +1,167 @@
+package layout
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/testera-go/testera/gen/heap"
+)
+
+// UnsupportedError names a type whose values cannot be generated.
+type UnsupportedError struct {
+	Path   string // from a parameter to the value
+	Type   string
+	Reason string // with a way round
+}
+
+func (e *UnsupportedError) Error() string {
+	return fmt.Sprintf("cannot generate %s, of type %s: %s", e.Path, e.Type, e.Reason)
+}
+
+// survey is what the types alone tell about the inputs of a schema.
+type survey struct {
+	schema *heap.Schema
+	// pointees are the types that are allocated separately, in order of discovery.
+	pointees []heap.TypeID
+	// holds and pointsAt give the types directly inside a type, and directly behind it.
+	holds, pointsAt map[heap.TypeID][]heap.TypeID
+	pointerKeys     bool
+	visited         map[visit]bool
+}
+
+type visit struct {
+	typ          heap.TypeID
+	listed, keys bool
+}
+
+func newSurvey(schema *heap.Schema) (*survey, error) {
+	s := &survey{
+		schema:   schema,
+		holds:    map[heap.TypeID][]heap.TypeID{},
+		pointsAt: map[heap.TypeID][]heap.TypeID{},
+		visited:  map[visit]bool{},
+	}
+	return s, s.visit(schema.In, heap.Field{}, "")
+}
+
+// visit records the types that a value of type id reaches when it is in the given field.
+func (s *survey) visit(id heap.TypeID, field heap.Field, path string) error {
+	t := s.schema.Type(id)
+	key := visit{id, field.Domain != 0, field.KeyDomain != 0}
+	if s.visited[key] || key.listed && !t.Kind.IsContainer() {
+		return nil
+	}
+	s.visited[key] = true
+	if t.Unsupported != "" {
+		return &UnsupportedError{path, t.Go, t.Unsupported}
+	}
+	var err error
+	hold := func(part heap.TypeID, field heap.Field, path string) {
+		if err == nil {
+			s.holds[id] = append(s.holds[id], part)
+			err = s.visit(part, field, path)
+		}
+	}
+	switch t.Kind {
+	case heap.Struct:
+		for _, field := range t.Fields {
+			if path == "" {
+				hold(field.Type, field, field.Name)
+			} else {
+				hold(field.Type, field, path+"."+field.Name)
+			}
+		}
+	case heap.Pointer:
+		s.pointsAt[id] = []heap.TypeID{t.Elem}
+		if !slices.Contains(s.pointees, t.Elem) {
+			s.pointees = append(s.pointees, t.Elem)
+		}
+		return s.visit(t.Elem, heap.Field{}, path)
+	case heap.Map:
+		if field.KeyDomain == 0 {
+			hold(t.Key, heap.Field{}, path+"[key]")
+			err = cmp.Or(err, s.checkKey(t.Key, path+"[key]", true))
+		}
+		fallthrough
+	case heap.Slice, heap.Array:
+		hold(t.Elem, field, path+"[]")
+	case heap.Interface, heap.Any:
+		for _, impl := range t.Impls {
+			hold(impl, heap.Field{}, path)
+		}
+	}
+	return err
+}
+
+// checkKey allows a pointer in a map's key only as the whole key.
+func (s *survey) checkKey(id heap.TypeID, path string, whole bool) error {
+	t := s.schema.Type(id)
+	dynamic := t.Kind == heap.Interface || t.Kind == heap.Any
+	if t.Kind == heap.Pointer && whole {
+		s.pointerKeys = true
+	} else if t.Kind == heap.Pointer || dynamic && slices.Contains(s.reach(id, false), id) {
+		return &UnsupportedError{path, t.Go, "it is inside the key of a map; build the map in a wrapper function"}
+	}
+	if t.Kind == heap.Slice || t.Kind == heap.Map {
+		return nil // not comparable, so no key
+	}
+	for _, part := range s.holds[id] {
+		if err := s.checkKey(part, path, whole && dynamic); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reach returns the types inside id, at any depth, and if asked those behind its pointers too.
+func (s *survey) reach(id heap.TypeID, throughPointers bool) []heap.TypeID {
+	var found []heap.TypeID
+	var add func(heap.TypeID)
+	add = func(from heap.TypeID) {
+		next := s.holds[from]
+		if throughPointers && s.pointsAt[from] != nil {
+			next = s.mentions(s.pointsAt[from][0])
+		}
+		for _, to := range next {
+			if !slices.Contains(found, to) {
+				found = append(found, to)
+				add(to)
+			}
+		}
+	}
+	add(id)
+	return found
+}
+
+// mentions returns the types of the objects that a pointer to elem may point at or into.
+func (s *survey) mentions(elem heap.TypeID) []heap.TypeID {
+	return slices.DeleteFunc(slices.Clone(s.pointees), func(holder heap.TypeID) bool {
+		return holder != elem && (s.schema.Type(elem).Kind != heap.Struct || !slices.Contains(s.reach(holder, false), elem))
+	})
+}
+
+// pools groups the pointees that reach each other. A group comes after all
+// those that point into it, so that its objects are numbered before they are read.
+func (s *survey) pools() [][]heap.TypeID {
+	reaches := map[heap.TypeID][]heap.TypeID{}
+	for _, id := range s.pointees {
+		reaches[id] = s.reach(id, true)
+		if !slices.Contains(reaches[id], id) {
+			reaches[id] = append(reaches[id], id)
+		}
+	}
+	order := slices.Clone(s.pointees)
+	slices.SortStableFunc(order, func(a, b heap.TypeID) int { return len(reaches[b]) - len(reaches[a]) })
+	var pools [][]heap.TypeID
+	for _, id := range order {
+		i := slices.IndexFunc(pools, func(pool []heap.TypeID) bool {
+			return !s.pointerKeys && slices.Contains(reaches[id], pool[0]) && slices.Contains(reaches[pool[0]], id)
+		})
+		if i < 0 {
+			i, pools = len(pools), append(pools, nil)
+		}
+		pools[i] = append(pools[i], id)
+	}
+	return pools
+}
