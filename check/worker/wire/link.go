@@ -1,0 +1,153 @@
+package wire
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"sync/atomic"
+	"unsafe"
+)
+
+// Version changes whenever a message or the [Board] does, because a harness
+// may have been built by another release than the coordinator.
+const Version = 1
+
+// variable passes the version and the inherited files to a worker.
+const (
+	variable       = "TESTERA_WORKER"
+	variableFormat = "%d:%d,%d,%d,%d"
+)
+
+// Board is the memory that both processes see. It outlives the worker.
+type Board struct {
+	// Input is the number, within the request, of the input that is running, or
+	// [NoInput]. It is written before every call, and so is not atomic.
+	Input int64
+	// Heartbeat rises for as long as the worker's watchdog runs.
+	Heartbeat atomic.Uint32
+	// Returned is set once a call that is watched closely has come back.
+	Returned bool
+	// Cause is why the worker ended itself, and stack is where.
+	Cause  Cause
+	length int
+	stack  [32 << 10]byte
+}
+
+// NoInput is the value of [Board.Input] until a request reaches its first input.
+const NoInput = -1
+
+// Cause is a reason for which a worker ends itself.
+type Cause uint8
+
+// The causes.
+const (
+	Unknown  Cause = iota // the worker did not end itself
+	Spinning              // a call ran past the time limit
+	Blocked               // a call waited past the time limit
+	Memory                // a call kept more than the memory limit
+	Goexit                // a call ended its goroutine
+)
+
+// Record notes why the worker is about to end.
+func (b *Board) Record(cause Cause, stack []byte) { b.Cause, b.length = cause, copy(b.stack[:], stack) }
+
+// Stack returns the goroutine stacks that were recorded.
+func (b *Board) Stack() string { return string(b.stack[:b.length]) }
+
+const boardSize = int(unsafe.Sizeof(Board{}))
+
+// Link is one end of the connection.
+type Link struct {
+	*Conn
+	Board             *Board
+	in, out, lifeline *os.File
+}
+
+// Start starts cmd as a worker, in a process group of its own so that an
+// interrupt reaches the coordinator alone. cmd.Env must be complete.
+func Start(cmd *exec.Cmd) (*Link, error) {
+	requestsIn, requestsOut, err1 := os.Pipe()
+	repliesIn, repliesOut, err2 := os.Pipe()
+	lifelineIn, lifelineOut, err3 := os.Pipe()
+	shared, err4 := createShared()
+	theirs := []*os.File{requestsIn, repliesOut, lifelineIn, shared}
+	defer closeAll(theirs...)
+
+	link := &Link{Conn: newConn(repliesIn, requestsOut), in: repliesIn, out: requestsOut, lifeline: lifelineOut}
+	err := errors.Join(err1, err2, err3, err4)
+	if err == nil {
+		err = link.start(cmd, theirs)
+	}
+	if err != nil {
+		link.Close()
+		return nil, err
+	}
+	return link, nil
+}
+
+func (l *Link) start(cmd *exec.Cmd, theirs []*os.File) (err error) {
+	if l.Board, err = mapBoard(theirs[3]); err != nil {
+		return err
+	}
+	l.Board.Input = NoInput
+	handles, err := bequeath(cmd, theirs)
+	if err != nil {
+		return err
+	}
+	cmd.Env = append(cmd.Env, variable+"="+fmt.Sprintf(variableFormat, Version, handles[0], handles[1], handles[2], handles[3]))
+	return cmd.Start()
+}
+
+// HangUp tells the worker that no more requests will come, and waits until it has exited.
+func (l *Link) HangUp() {
+	closeAll(l.out)
+	_, _ = io.Copy(io.Discard, l.in) // any error means that it has
+}
+
+// Close releases the link. The board is gone afterwards.
+func (l *Link) Close() {
+	closeAll(l.in, l.out, l.lifeline)
+	if l.Board != nil {
+		unmapBoard(l.Board)
+		l.Board = nil
+	}
+}
+
+// closeAll closes files that have nothing buffered, and may be nil or closed already.
+func closeAll(files ...*os.File) {
+	for _, f := range files {
+		_ = f.Close()
+	}
+}
+
+// Attach returns the worker's end, or nil if this process is not a worker.
+// From then on the process and its children die when the coordinator does.
+func Attach() (*Link, error) {
+	value, isWorker := os.LookupEnv(variable)
+	if !isWorker {
+		return nil, nil
+	}
+	// Processes that the code under test starts are not workers.
+	if err := os.Unsetenv(variable); err != nil {
+		return nil, err
+	}
+	var version int
+	var h [4]uintptr
+	if _, err := fmt.Sscanf(value, variableFormat, &version, &h[0], &h[1], &h[2], &h[3]); err != nil || version != Version {
+		return nil, errors.New("this harness was built by another version of testera; build it again")
+	}
+	link := &Link{in: inherit(h[0]), out: inherit(h[1]), lifeline: inherit(h[2])}
+	link.Conn = newConn(link.in, link.out)
+	go func() {
+		_, _ = link.lifeline.Read(make([]byte, 1)) // nothing is ever written
+		Kill(os.Getpid())
+		os.Exit(1)
+	}()
+	shared := inherit(h[3])
+	defer closeAll(shared)
+	var err error
+	link.Board, err = mapBoard(shared)
+	return link, err
+}
