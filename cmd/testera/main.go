@@ -1,0 +1,72 @@
+// Testera checks Go code against its contracts on every input up to a bound.
+//
+// Run "testera help" for the commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+func main() {
+	// The first signal asks the command to stop and clean up; a second one kills it.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop)
+	os.Exit(int(execute(ctx)))
+}
+
+// execute runs the command line and prints any error.
+func execute(ctx context.Context) status {
+	err := newRootCommand().ExecuteContext(ctx)
+	var s status
+	switch {
+	case err == nil:
+		return passed
+	case errors.As(err, &s):
+		return s
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "testera: interrupted")
+		return incomplete
+	}
+	fmt.Fprintln(os.Stderr, "testera:", err)
+	return unchecked
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "testera",
+		Short: "Check Go code against its contracts on every input up to a bound",
+		Long: `Testera reads the //testera: contracts in a package, builds every input up to a
+bound that satisfies them, and runs the code on each one.
+
+Exit status: 0 everything passed, 1 a counterexample, 2 could not check,
+3 stopped before the end.`,
+		Example: `  testera check --bound 5 ./...
+  testera gen --type Tree --count ./tree`,
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
+	})
+	root.AddCommand(newCheckCommand())
+	return root
+}
+
+// version is set by the linker in a release.
+var version string
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}

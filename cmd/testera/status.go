@@ -1,0 +1,24 @@
+package main
+
+import "fmt"
+
+// status is an exit status. A command that has printed its results returns one
+// as its error; any other error is printed, and means unchecked.
+type status int
+
+const (
+	passed     status = iota // every input up to the bound was run and passed
+	failed                   // a counterexample
+	unchecked                // usage, build error, bad contract, vacuous pre-condition, no target
+	incomplete               // time limit or interrupt
+)
+
+func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// and returns the status of a run that had both outcomes.
+func (s status) and(t status) status {
+	if s == passed || t == passed {
+		return max(s, t)
+	}
+	return min(s, t)
+}

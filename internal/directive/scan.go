@@ -1,0 +1,113 @@
+package directive
+
+import (
+	"errors"
+	"go/ast"
+	"go/token"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/testera-go/testera/check/subject"
+	"github.com/testera-go/testera/relational"
+	"github.com/testera-go/testera/relational/core"
+)
+
+const prefix = "//testera:"
+
+// Declaration is a function, method or type that has directives.
+type Declaration struct {
+	Name *ast.Ident
+	// Func is nil for a type.
+	Func       *ast.FuncDecl
+	Directives []subject.Directive
+}
+
+// Scan returns the directives of a file that was parsed with its comments. A
+// comment that only looks like a directive, or one in a place where it would
+// mean nothing, is an error: otherwise a contract would go unchecked in silence.
+func Scan(fset *token.FileSet, file *ast.File) ([]Declaration, error) {
+	owners := docComments(file)
+	var found []Declaration
+	var errs []error
+	for _, group := range file.Comments {
+		decl, isDoc := owners[group]
+		for _, c := range group.List {
+			pos := Position(fset, c.Slash)
+			line, ok := strings.CutPrefix(c.Text, prefix)
+			switch {
+			case !ok || strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t"):
+				if isNearMiss(c.Text) {
+					errs = append(errs, core.Errorf(pos, "this is not read as a directive; write %sVERB exactly, with no spaces, on a line of its own", prefix))
+				}
+			case !isDoc:
+				errs = append(errs, core.Errorf(pos, "this directive belongs to nothing; put it directly above a top-level func or type, with no blank line between"))
+			default:
+				pos.Column += len(prefix)
+				d, err := Parse(line, pos, decl.place())
+				errs = append(errs, err)
+				decl.Directives = append(decl.Directives, d)
+			}
+		}
+		if len(decl.Directives) > 0 {
+			found = append(found, decl)
+		}
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	return found, nil
+}
+
+// Position returns where pos is in the file that was read, whatever its //line comments say.
+func Position(fset *token.FileSet, pos token.Pos) core.Pos {
+	p := fset.PositionFor(pos, false)
+	return core.Pos{File: p.Filename, Line: p.Line, Column: p.Column}
+}
+
+func (d Declaration) place() Place {
+	if d.Func != nil {
+		return Func
+	}
+	return Type
+}
+
+// docComments returns the comments that may hold directives, and whose they are.
+func docComments(file *ast.File) map[*ast.CommentGroup]Declaration {
+	owners := map[*ast.CommentGroup]Declaration{}
+	for _, decl := range file.Decls {
+		switch decl := decl.(type) {
+		case *ast.FuncDecl:
+			owners[decl.Doc] = Declaration{Name: decl.Name, Func: decl}
+		case *ast.GenDecl:
+			for _, spec := range decl.Specs {
+				if spec, ok := spec.(*ast.TypeSpec); ok {
+					doc := spec.Doc
+					if !decl.Lparen.IsValid() {
+						doc = decl.Doc
+					}
+					owners[doc] = Declaration{Name: spec.Name}
+				}
+			}
+		}
+	}
+	return owners
+}
+
+var opening = regexp.MustCompile(`^/[/*]+(\s*)(\w+)(\s*:\s*|\s+)(\w*)`)
+
+// isNearMiss reports whether a comment was meant as a directive.
+func isNearMiss(comment string) bool {
+	m := opening.FindStringSubmatch(comment)
+	if m == nil {
+		return false
+	}
+	indented, tool, hasColon, verb := m[1] != "", m[2], strings.Contains(m[3], ":"), m[4]
+	if tool == "testera" && hasColon {
+		return true
+	}
+	if !slices.Contains(verbs(), verb) || indented && !hasColon {
+		return false // prose
+	}
+	return strings.EqualFold(tool, "testera") || relational.Suggest(tool, []string{"testera"}) != ""
+}
