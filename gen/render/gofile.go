@@ -1,0 +1,187 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/testera-go/testera/gen/heap"
+)
+
+// GoFile is a Go source file in which values are built. It knows which types
+// and fields can be named there, and collects the imports that they need.
+type GoFile struct {
+	schema   *heap.Schema
+	pkg      string
+	reserved []string
+	names    *namer
+	imports  map[string]string // path to name
+	// packageNames are the declared names of packages, by path.
+	packageNames map[string]string
+}
+
+// NewGoFile returns a file of the package with the given import path. Neither
+// its variables nor its imports take a reserved name, such as the t of a test.
+func NewGoFile(schema *heap.Schema, pkg string, reserved ...string) *GoFile {
+	f := &GoFile{schema: schema, pkg: pkg, reserved: reserved, imports: map[string]string{}, packageNames: map[string]string{}}
+	f.names = newNamer(reserved...)
+	for _, t := range schema.Types {
+		f.packageNames[t.Package] = t.PackageName
+		if t.Package == pkg {
+			f.names.reserve(t.Name)
+		}
+	}
+	return f
+}
+
+// Import adds an import, and returns the name that it goes by.
+func (f *GoFile) Import(importPath string) string {
+	if f.imports[importPath] == "" {
+		f.imports[importPath] = f.names.unique(f.packageName(importPath))
+	}
+	return f.imports[importPath]
+}
+
+// ornament is what an import path's last element often has around the package's name.
+var ornament = regexp.MustCompile(`^go-|[.-].*$|^\d+`)
+
+func (f *GoFile) packageName(importPath string) string {
+	dir, base := path.Split(importPath)
+	if _, err := strconv.Atoi(strings.TrimPrefix(base, "v")); err == nil && dir != "" {
+		base = path.Base(dir)
+	}
+	return cmp.Or(f.packageNames[importPath], ornament.ReplaceAllString(base, ""), "pkg")
+}
+
+// Imports returns the import declaration for all that has been written so far.
+func (f *GoFile) Imports() string {
+	if len(f.imports) == 0 {
+		return ""
+	}
+	var b strings.Builder
+	b.WriteString("import (\n")
+	for _, importPath := range slices.Sorted(maps.Keys(f.imports)) {
+		b.WriteByte('\t')
+		if name := f.imports[importPath]; name != path.Base(importPath) {
+			b.WriteString(name + " ")
+		}
+		b.WriteString(strconv.Quote(importPath) + "\n")
+	}
+	b.WriteString(")\n")
+	return b.String()
+}
+
+// Type spells a type as this file must.
+func (f *GoFile) Type(id heap.TypeID) string {
+	return f.schema.Type(id).Spell(func(importPath, name string) string {
+		if importPath == f.pkg {
+			return name
+		}
+		return f.Import(importPath) + "." + name
+	})
+}
+
+// canName reports whether the file can spell a type.
+func (f *GoFile) canName(id heap.TypeID) bool {
+	ok := true
+	f.schema.Type(id).Spell(func(importPath, name string) string {
+		ok = ok && f.canUse(importPath, name) && f.canImport(importPath)
+		return ""
+	})
+	return ok
+}
+
+func (f *GoFile) canUse(importPath, name string) bool {
+	return importPath == f.pkg || token.IsExported(name)
+}
+
+func (f *GoFile) canImport(importPath string) bool {
+	at := strings.LastIndex("/"+importPath+"/", "/internal/")
+	return at < 0 || at > 0 && strings.HasPrefix(f.pkg+"/", importPath[:at])
+}
+
+// canSelect reports whether the file can name a field of a struct type. An
+// unnamed struct's fields belong to the package of the value around it.
+func (f *GoFile) canSelect(t *heap.Type, field int, around string) bool {
+	return f.canUse(cmp.Or(t.Package, around), t.Fields[field].Name)
+}
+
+// reflectType returns an expression for the reflect.Type of any type that is
+// part of one that the file can name.
+func (f *GoFile) reflectType(id heap.TypeID) (string, bool) {
+	type route struct {
+		start, end heap.TypeID
+		steps      string
+	}
+	var queue []route
+	seen := map[heap.TypeID]bool{f.schema.In: true, f.schema.Out: true}
+	add := func(r route) {
+		if !seen[r.end] {
+			seen[r.end], queue = true, append(queue, r)
+		}
+	}
+	for i := range f.schema.Types {
+		if start := heap.TypeID(i); f.canName(start) {
+			add(route{start, start, ""})
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		r := queue[0]
+		if r.end == id {
+			return fmt.Sprintf("%s.TypeFor[%s]()%s", f.Import("reflect"), f.Type(r.start), r.steps), true
+		}
+		t := f.schema.Type(r.end)
+		for i, field := range t.Fields {
+			add(route{r.start, field.Type, fmt.Sprintf("%s.Field(%d).Type", r.steps, i)})
+		}
+		if t.Kind == heap.Map {
+			add(route{r.start, t.Key, r.steps + ".Key()"})
+		}
+		if t.Kind == heap.Pointer || t.Kind.IsContainer() {
+			add(route{r.start, t.Elem, r.steps + ".Elem()"})
+		}
+	}
+	return "", false
+}
+
+// given returns the expression of a given value, and imports the packages that
+// it names in the file where it was written.
+func (f *GoFile) given(v *heap.Value) string {
+	expr, err := parser.ParseExpr(v.Text)
+	if err != nil || v.Given > len(f.schema.Domains) {
+		return v.Text
+	}
+	origin, err := parser.ParseFile(token.NewFileSet(), f.schema.Domains[v.Given-1].Pos.File, nil, parser.ImportsOnly)
+	if err != nil {
+		return v.Text // not written in a Go file, so it has no imports to carry over
+	}
+	paths := map[string]string{}
+	for _, spec := range origin.Imports {
+		importPath, _ := strconv.Unquote(spec.Path.Value)
+		if spec.Name != nil {
+			paths[spec.Name.Name] = importPath
+		} else {
+			paths[f.packageName(importPath)] = importPath
+		}
+	}
+	var b strings.Builder
+	copied := 0
+	ast.Inspect(expr, func(n ast.Node) bool {
+		if selector, ok := n.(*ast.SelectorExpr); ok {
+			if name, ok := selector.X.(*ast.Ident); ok && paths[name.Name] != "" {
+				b.WriteString(v.Text[copied:name.Pos()-1] + f.Import(paths[name.Name]))
+				copied = int(name.End() - 1)
+			}
+		}
+		return true
+	})
+	return b.String() + v.Text[copied:]
+}
