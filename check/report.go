@@ -1,0 +1,142 @@
+package check
+
+import (
+	"encoding/json"
+	"io"
+)
+
+// ReportVersion is the version of the JSON form of a [Report].
+const ReportVersion = 1
+
+// Verdict is the outcome for one target.
+type Verdict string
+
+// The verdicts.
+const (
+	Passed     Verdict = "pass"       // every input up to the bound was run and passed
+	Failed     Verdict = "fail"       // there is a counterexample
+	Vacuous    Verdict = "vacuous"    // no input satisfies the pre-condition
+	Skipped    Verdict = "skipped"    // a method with no directive, whose inputs cannot be generated
+	Incomplete Verdict = "incomplete" // stopped by a time limit or an interrupt
+	Errored    Verdict = "error"      // could not be checked, as with a bad contract
+)
+
+// Kind is the way in which a call failed.
+type Kind string
+
+// The kinds of failure. A call has the first that applies.
+const (
+	Crash     Kind = "crash" // the process died
+	Hang      Kind = "hang"
+	Panic     Kind = "panic"
+	Post      Kind = "post"
+	Invariant Kind = "invariant"
+	Modifies  Kind = "modifies"
+)
+
+// Report is the result for one target, or for one command of a model.
+type Report struct {
+	Version int     `json:"version"`
+	Package string  `json:"package,omitempty"` // an import path, or a model's file
+	Target  string  `json:"target"`
+	Verdict Verdict `json:"verdict"`
+	// Reason explains any verdict but a pass or a failure.
+	Reason string `json:"reason,omitempty"`
+	Bound  int    `json:"bound"`
+	// Inputs were run. On a failure they are those up to the failing one.
+	// Rejected were not, because an assume filtered them out.
+	Inputs   int64   `json:"inputs"`
+	Rejected int64   `json:"rejected,omitempty"`
+	Seconds  float64 `json:"seconds"`
+	Ranges   []Range `json:"ranges,omitempty"`
+	Cases    []Case  `json:"cases,omitempty"`
+	// Conflict is a minimal set of lines that no input satisfies together.
+	Conflict []Line `json:"conflict,omitempty"`
+	*Failure
+
+	// Index and Satisfiable are set for a command of a model.
+	Index       *int  `json:"index,omitempty"`
+	Satisfiable *bool `json:"satisfiable,omitempty"`
+
+	// Shard is set if only a share of the inputs was run.
+	Shard *Shard `json:"shard,omitempty"`
+	// Code identifies the code and contracts that were checked.
+	Code string `json:"code,omitempty"`
+}
+
+// Range is the values that a field or parameter took, or the scope of a type.
+type Range struct {
+	Name   string `json:"name"`
+	Values string `json:"values"`
+}
+
+// Case is a coverage goal, and how many inputs met it.
+type Case struct {
+	Name   string `json:"name"`
+	Inputs int64  `json:"inputs"`
+}
+
+// Line is a piece of a contract.
+type Line struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+	Text   string `json:"text"`
+}
+
+// Shard is one of Count disjoint shares of the inputs, numbered from 0.
+type Shard struct {
+	Index int `json:"index"`
+	Count int `json:"count"`
+	// Targets is how many reports the shard has in all, so that a merge can tell that it was cut short.
+	Targets int `json:"targets,omitempty"`
+}
+
+// Failure is a counterexample.
+type Failure struct {
+	Kind Kind `json:"kind"`
+	// Size counts the objects and elements of the input, which is a smallest failing one.
+	Size int `json:"size"`
+	// Message says in a line what went wrong.
+	Message string `json:"message,omitempty"`
+	// Conjunct is the part of the contract that was false, Within the calls that
+	// led to it, and Witnesses the values that made it so.
+	Conjunct  *Line     `json:"conjunct,omitempty"`
+	Within    []Line    `json:"within,omitempty"`
+	Witnesses []Witness `json:"witnesses,omitempty"`
+	// Input and After are the values before and after the call, as text.
+	Input string `json:"input,omitempty"`
+	After string `json:"after,omitempty"`
+	Diff  string `json:"diff,omitempty"`
+	// Trace is the stack of a panic or a hang, or what a crash printed.
+	Trace string `json:"trace,omitempty"`
+	// Flaky is set unless the failure recurred every time that it was run alone.
+	Flaky *Flaky `json:"flaky,omitempty"`
+	// ReplayID holds the target and the input, and Replay is a command that runs them.
+	ReplayID string `json:"replay_id,omitempty"`
+	Replay   string `json:"replay,omitempty"`
+	// Test is a Go test file that makes the call.
+	Test string `json:"test,omitempty"`
+	// DOT draws the values before and after, if [Config.Draw] asked for it.
+	DOT string `json:"dot,omitempty"`
+}
+
+// Witness is the value of a variable or an operand in a conjunct that failed.
+type Witness struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Flaky counts the runs of a failing input, each alone in a fresh process. With
+// no failures among them, the failure depends on earlier calls or on chance.
+type Flaky struct {
+	Runs     int `json:"runs"`
+	Failures int `json:"failures"`
+}
+
+// WriteJSON writes the report as one line.
+func (r *Report) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(r)
+}

@@ -1,0 +1,63 @@
+// Package session is the coordinator's side of the worker processes: it starts
+// them, loads a target into them, and runs inputs there.
+package session
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"time"
+
+	"github.com/testera-go/testera/check/worker"
+)
+
+// The limits on one call, unless [Options] sets others.
+const (
+	DefaultCallTime   = 5 * time.Second
+	DefaultCallMemory = 512 << 20
+)
+
+// Options apply to every worker of a session. The zero value is ready for use.
+type Options struct {
+	Limits worker.Limits
+	// Output receives what the code under test prints.
+	Output io.Writer
+}
+
+// Session is the workers of one package.
+type Session struct {
+	// Package lists the targets.
+	Package worker.Package
+
+	command Command
+	options Options
+	unused  *Process // has run no target yet
+}
+
+// Open starts a worker to learn what it offers.
+func Open(ctx context.Context, command Command, options Options) (*Session, error) {
+	options.Limits.Time = cmp.Or(options.Limits.Time, DefaultCallTime)
+	options.Limits.Memory = cmp.Or(options.Limits.Memory, DefaultCallMemory)
+	options.Output = &sharedWriter{to: cmp.Or(options.Output, io.Discard)}
+	p, err := start(ctx, command, options.Limits, options.Output)
+	if err != nil {
+		return nil, err
+	}
+	return &Session{Package: p.offer, command: command, options: options, unused: p}, nil
+}
+
+// Start returns a worker that has run no target, and that the caller must close.
+func (s *Session) Start(ctx context.Context) (*Process, error) {
+	if p := s.unused; p != nil {
+		s.unused = nil
+		return p, nil
+	}
+	return start(ctx, s.command, s.options.Limits, s.options.Output)
+}
+
+// Close ends the session. Its targets and processes are closed separately.
+func (s *Session) Close(ctx context.Context) {
+	if s.unused != nil {
+		s.unused.Close(ctx)
+	}
+}

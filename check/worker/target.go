@@ -1,0 +1,6 @@
+package worker
+
+// Loaded is the target that requests are about.
+type Loaded struct{}
+
+var builtIn []Extension

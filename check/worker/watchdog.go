@@ -1,0 +1,165 @@
+package worker
+
+import (
+	"bytes"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+	"time"
+
+	"github.com/testera-go/testera/check/worker/wire"
+)
+
+const (
+	tick = 20 * time.Millisecond
+	// setupTime limits a request that has not reached an input, so that a tight
+	// limit on calls does not apply to compiling a contract.
+	setupTime = time.Minute
+	// patience is how long a goroutine that outlives its call is waited for.
+	patience = time.Second
+)
+
+// A watchdog ends the process when one call goes past the limits.
+type watchdog struct {
+	board      *wire.Board
+	limits     Limits
+	goroutines int   // how many there were before any call
+	startBytes int64 // and how much memory they kept
+	stacks     []byte
+
+	mu        sync.Mutex
+	watching  bool
+	baseBytes int64 // kept when this request began
+	// The rest is about the input that was last seen running.
+	input    int64
+	cpuStart time.Duration
+	blocked  time.Duration
+}
+
+// unseen differs from every value of the board's Input.
+const unseen = wire.NoInput - 1
+
+func startWatchdog(board *wire.Board, limits Limits) *watchdog {
+	debug.SetMaxStack(int(min(limits.Memory/4, 1<<30)))
+	d := &watchdog{board: board, limits: limits, stacks: make([]byte, 32<<10)}
+	d.startBytes, _ = memoryInUse()
+	// A collection near the limit keeps the measure of live memory current.
+	debug.SetMemoryLimit(d.startBytes + 2*limits.Memory)
+	go d.run()
+	d.goroutines = runtime.NumGoroutine()
+	return d
+}
+
+// begin starts to watch a request.
+func (d *watchdog) begin() {
+	d.board.Input, d.board.Returned = wire.NoInput, false
+	_, live := memoryInUse()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.watching, d.input, d.baseBytes = true, unseen, max(live, d.startBytes)
+}
+
+// end stops watching, and reports whether calls have left so much memory
+// behind that the process should be replaced.
+func (d *watchdog) end() (retire bool) {
+	d.watch(false)
+	_, live := memoryInUse()
+	return live-d.startBytes > d.limits.Memory/4
+}
+
+func (d *watchdog) watch(on bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.watching, d.input = on, unseen
+}
+
+// settle waits until no more than the given number of goroutines are left, and
+// reports whether that happened in time.
+func (d *watchdog) settle(goroutines int, timeout time.Duration) bool {
+	if runtime.NumGoroutine() <= goroutines {
+		return true
+	}
+	d.watch(false)
+	defer d.watch(true)
+	// Adding up the naps, not reading the clock, gives a busy machine longer.
+	for nap := time.Microsecond; timeout > 0; nap = min(2*nap, tick) {
+		time.Sleep(nap)
+		if runtime.NumGoroutine() <= goroutines {
+			return true
+		}
+		timeout -= nap
+	}
+	return false
+}
+
+func (d *watchdog) run() {
+	for last := wire.CPUTime(); ; {
+		time.Sleep(tick)
+		d.board.Heartbeat.Add(1)
+		now := wire.CPUTime()
+		if cause := d.inspect(now, now-last); cause != wire.Unknown {
+			die(d.board, cause, d.otherStacks())
+		}
+		last = now
+	}
+}
+
+// inspect runs once a tick, in which the process used the given processor time.
+func (d *watchdog) inspect(cpu, used time.Duration) wire.Cause {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !d.watching {
+		return wire.Unknown
+	}
+	input := d.board.Input
+	if input != d.input {
+		d.input, d.cpuStart, d.blocked = input, cpu, 0
+		return wire.Unknown
+	}
+	if _, live := memoryInUse(); live-d.baseBytes > d.limits.Memory {
+		return wire.Memory
+	}
+	if used < tick/2 && !anyRunnable(d.otherStacks()) {
+		d.blocked += tick - used
+	}
+	limit, spun := d.limits.Time, cpu-d.cpuStart
+	if input == wire.NoInput {
+		limit = max(limit, setupTime)
+	}
+	switch {
+	case spun+d.blocked <= limit:
+		return wire.Unknown
+	case spun > d.blocked:
+		return wire.Spinning
+	}
+	return wire.Blocked
+}
+
+// otherStacks returns the stacks of all goroutines but the calling one.
+func (d *watchdog) otherStacks() []byte {
+	_, others, _ := bytes.Cut(d.stacks[:runtime.Stack(d.stacks, true)], []byte("\n\n"))
+	return others
+}
+
+func anyRunnable(stacks []byte) bool {
+	return bytes.Contains(stacks, []byte(" [runnable")) || bytes.Contains(stacks, []byte(" [running"))
+}
+
+// memoryInUse returns the bytes of heap and stacks: with any garbage, and as of the last collection.
+func memoryInUse() (all, live int64) {
+	samples := [...]metrics.Sample{
+		{Name: "/memory/classes/heap/stacks:bytes"},
+		{Name: "/memory/classes/heap/objects:bytes"},
+		{Name: "/gc/heap/live:bytes"},
+	}
+	metrics.Read(samples[:])
+	stacks := samples[0].Value.Uint64()
+	return int64(stacks + samples[1].Value.Uint64()), int64(stacks + samples[2].Value.Uint64())
+}
+
+func die(board *wire.Board, cause wire.Cause, stacks []byte) {
+	board.Record(cause, stacks)
+	os.Exit(2)
+}
