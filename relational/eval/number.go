@@ -75,7 +75,7 @@ func (as *Atoms) times(i, j number) number {
 	return as.exactly((*big.Int).Mul, i, j)
 }
 
-// The operations below give 0 where they are undefined. See [definedness].
+// The operations below give 0 where they are undefined. See [lowering].
 
 func (as *Atoms) quotient(i, j number) number {
 	switch {

@@ -15,6 +15,8 @@ type Table struct {
 	only    Atom     // the member, if the relation is functional
 	values  []Atom   // by owner
 	rows    [][]Entry
+
+	inverse *inverse
 }
 
 // Entry is the tuple (owner, Key, Value) of a row, or at arity 2 (owner, Value).

@@ -1,0 +1,90 @@
+// Package eval decides core formulas on a state before a call and a state after it.
+//
+// A formula is first lowered to terms in which every set has one column, so no
+// wider relation is ever built. The terms are then compiled to closures that
+// keep their own scratch space, and do not allocate once they are warm.
+package eval
+
+import (
+	"slices"
+
+	"github.com/testera-go/testera/relational/core"
+)
+
+// Evaluator holds the two states that its formulas read. It and its formulas
+// belong to one goroutine.
+type Evaluator struct {
+	Atoms
+	relations []core.Relation
+	tables    map[Read]*Table
+	// epoch counts evaluations. Nothing that is cached outlives one.
+	epoch uint64
+}
+
+// Read names a relation in one of the two states.
+type Read struct {
+	Rel   core.RelID
+	After bool
+}
+
+// New returns an evaluator whose relations, of arity 3 at most, are all empty.
+func New(relations []core.Relation) *Evaluator {
+	return &Evaluator{Atoms: newAtoms(), relations: relations, tables: map[Read]*Table{}}
+}
+
+// Table returns the storage of a relation. It is the same on every call.
+func (e *Evaluator) Table(r Read) *Table {
+	if e.tables[r] == nil {
+		e.tables[r] = &Table{relation: e.relations[r.Rel]}
+	}
+	return e.tables[r]
+}
+
+// Formula is a compiled formula.
+type Formula struct {
+	e    *Evaluator
+	node *core.Node
+	// Both are false where the formula is undefined. fails is nil if it never is.
+	holds, fails func() bool
+}
+
+// Compile prepares a formula that has no free variables. It returns a
+// [core.Error] for one that cannot be decided, such as one that ranges over all integers.
+func (e *Evaluator) Compile(n *core.Node) (*Formula, error) {
+	l := newLowering(e)
+	holds, fails := l.formula(n, true), l.formula(n, false)
+	if l.err != nil {
+		return nil, l.err
+	}
+	f := &Formula{e: e, node: n, holds: newCompiler(e, holds).formula(holds)}
+	if l.isPartial(n) {
+		f.fails = newCompiler(e, fails).formula(fails)
+	}
+	return f, nil
+}
+
+// Reads returns the tables on which the formula depends. No others need filling.
+func (f *Formula) Reads() []Read {
+	var reads []Read
+	core.Walk(f.node, func(n *core.Node) {
+		if r := (Read{n.Rel, n.After}); n.Op == core.Rel && !slices.Contains(reads, r) {
+			reads = append(reads, r)
+		}
+	})
+	return reads
+}
+
+// Holds decides the formula on the tables as they are now. If the answer is
+// undefined, it returns a [core.Error] at the division or shift that made it so.
+func (f *Formula) Holds() (bool, error) {
+	e := f.e
+	e.epoch++
+	mark := e.Mark()
+	holds := f.holds()
+	undefined := !holds && f.fails != nil && !f.fails()
+	e.Release(mark)
+	if undefined {
+		return false, f.blame()
+	}
+	return holds, nil
+}

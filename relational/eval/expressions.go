@@ -1,0 +1,162 @@
+package eval
+
+import (
+	"math/bits"
+
+	"github.com/testera-go/testera/relational/core"
+)
+
+// slotOf returns where the atom of t is kept, if it needs no computing.
+func slotOf(t *term) *Atom {
+	switch {
+	case t.op == core.Variable:
+		return &t.v.atom
+	case t.op == core.Literal || t.op == core.Empty:
+		a := Atom(t.n)
+		return &a
+	case t.op == opColumn && t.lone && len(t.args) == 1:
+		return &t.table.only
+	}
+	return nil
+}
+
+// fieldOfSlot matches one lookup on a slot. The slot is nil if t is not that.
+func fieldOfSlot(t *term) (*Atom, *Table) {
+	if !t.isLookup() {
+		return nil, nil
+	}
+	return slotOf(t.args[0]), t.table
+}
+
+// loneSet compiles a set of at most one atom.
+func (c *compiler) loneSet(t *term) func() Atom {
+	if slot := slotOf(t); slot != nil {
+		return func() Atom { return *slot }
+	}
+	e := c.e
+	switch t.op {
+	case opColumn:
+		return c.lookup(t)
+	case core.IntAtom:
+		i := c.number(t.args[0])
+		return func() Atom { return e.atomOf(i()) }
+	case core.Choose:
+		return choice(c.formula(t.args[0]), c.atom(t.args[1]), c.atom(t.args[2]))
+	case core.Min, core.Max:
+		return c.extreme(t)
+	}
+	a, s, keep := c.atom(t.args[0]), c.set(t.args[1]), t.op == core.Intersection
+	return func() Atom {
+		if x := a(); x != None && s().has(x) == keep {
+			return x
+		}
+		return None
+	}
+}
+
+func (c *compiler) extreme(t *term) func() Atom {
+	s, least, e := c.set(t.args[0]), t.op == core.Min, c.e
+	return func() (best Atom) {
+		for at := s().cursor(); at.more(); at = at.next() {
+			if a := at.atom(); e.isInt(a) && (best == None || e.less(e.numbers[a], e.numbers[best]) == least) {
+				best = a
+			}
+		}
+		return best
+	}
+}
+
+// anySet compiles a finite set that is not lone.
+func (c *compiler) anySet(t *term) func() set {
+	own := new(spill)
+	switch t.op {
+	case opColumn:
+		return c.column(t, own)
+	case core.Choose:
+		return choice(c.formula(t.args[0]), c.set(t.args[1]), c.set(t.args[2]))
+	case opFilter:
+		over, keep, v := c.set(t.args[0]), c.formula(t.args[1]), t.v
+		return func() (kept set) {
+			for at := over().cursor(); at.more(); at = at.next() {
+				if v.bind(at.atom()); keep() {
+					kept = kept.add(v.atom, own)
+				}
+			}
+			return kept
+		}
+	case opFlatMap:
+		over, body, v := c.set(t.args[0]), c.set(t.args[1]), t.v
+		return func() (all set) {
+			for at := over().cursor(); at.more(); at = at.next() {
+				v.bind(at.atom())
+				all = all.addAll(body(), own)
+			}
+			return all
+		}
+	case opReach:
+		return c.reach(t, own)
+	}
+	if t.op == core.Union && allLone(t.args) {
+		a, b := c.atom(t.args[0]), c.atom(t.args[1])
+		return func() set { return set{}.add(a(), own).add(b(), own) }
+	}
+	a, b := c.set(t.args[0]), c.set(t.args[1])
+	switch t.op {
+	case core.Union:
+		return func() set { return a().union(b(), own) }
+	case core.Intersection:
+		return func() set { return a().intersection(b(), own) }
+	}
+	return func() set { return a().difference(b(), own) }
+}
+
+func (c *compiler) reach(t *term, own *spill) func() set {
+	seed, step, v := c.set(t.args[0]), c.set(t.args[1]), t.v
+	search := func(from set) set {
+		reached, visited, visitedHigh := set{}.addAll(from, own), uint64(0), 0
+		for {
+			at := cursor{reached.low &^ visited, reached.high.list()[visitedHigh:]}
+			switch {
+			case at.low != 0:
+				visited |= at.low & -at.low
+			case len(at.high) != 0:
+				visitedHigh++
+			default:
+				return reached
+			}
+			v.bind(at.atom())
+			reached = reached.addAll(step(), own)
+		}
+	}
+	fields := stepTables(t.args[1], v)
+	if fields == nil {
+		return func() set { return search(seed()) }
+	}
+	return func() set {
+		from := seed()
+		if from.high == nil {
+			if low, ok := reachLow(from.low, fields); ok {
+				return set{low: low}
+			}
+		}
+		return search(from)
+	}
+}
+
+// reachLow follows functional fields, and gives up if it meets a high atom.
+func reachLow(from uint64, fields []*Table) (reached uint64, ok bool) {
+	reached = from | 1<<None
+	for pending := from; pending != 0; {
+		owner := Atom(bits.TrailingZeros64(pending))
+		pending &= pending - 1
+		for _, field := range fields {
+			a := field.Get(owner)
+			if a >= 64 {
+				return 0, false
+			}
+			pending |= 1 << a &^ reached
+			reached |= 1 << a
+		}
+	}
+	return reached &^ (1 << None), true
+}

@@ -1,0 +1,175 @@
+package eval
+
+import (
+	"math/bits"
+
+	"github.com/testera-go/testera/relational/core"
+)
+
+// lookup compiles a read of a functional table at one owner, and one key if it has keys.
+func (c *compiler) lookup(t *term) func() Atom {
+	table, e := t.table, c.e
+	if slot, _ := fieldOfSlot(t); slot != nil {
+		return func() Atom { return table.Get(*slot) }
+	}
+	if slot, field := fieldOfSlot(t.args[0]); slot != nil && t.isLookup() {
+		return func() Atom { return table.Get(field.Get(*slot)) }
+	}
+	owner := c.atom(t.args[0])
+	if t.isLookup() {
+		return func() Atom { return table.Get(owner()) }
+	}
+	key := c.atom(t.args[1])
+	return func() Atom {
+		row, k := table.row(owner()), key()
+		if i := uint64(e.numbers[k]); i < uint64(len(row)) && row[i].Key == k && row[i].Value != None {
+			return row[i].Value
+		}
+		for _, entry := range row {
+			if entry.Key == k && entry.Value != None {
+				return entry.Value
+			}
+		}
+		return None
+	}
+}
+
+// filter compiles the set that a column is limited to, or returns nil if there is no limit.
+func (c *compiler) filter(t *term) func() set {
+	if t.op == core.Univ {
+		return nil
+	}
+	return c.set(t)
+}
+
+// column compiles a read of a table that may give many atoms.
+func (c *compiler) column(t *term, own *spill) func() set {
+	table, e := t.table, c.e
+	if len(t.args) == 1 {
+		return func() set { return table.memberSet(own) }
+	}
+	if len(t.args) > 2 || !table.relation.Functional {
+		return c.rowColumn(t, own)
+	}
+	wantOwners := t.n == 0
+	other := c.filter(t.args[1-t.n])
+	switch {
+	case other == nil:
+		return func() (all set) {
+			for owner, a := range table.values {
+				if a != None && wantOwners {
+					a = Atom(owner)
+				}
+				all = all.add(a, own)
+			}
+			return all
+		}
+	case wantOwners:
+		return func() (owners set) {
+			index := table.inverted(e.epoch)
+			for at := other().cursor(); at.more(); at = at.next() {
+				for owner := index.first.Get(at.atom()); owner != None; owner = index.next[owner] {
+					owners = owners.add(owner, own)
+				}
+			}
+			return owners
+		}
+	}
+	return func() (values set) {
+		for at := other().cursor(); at.more(); at = at.next() {
+			values = values.add(table.Get(at.atom()), own)
+		}
+		return values
+	}
+}
+
+func (t *Table) memberSet(own *spill) (s set) {
+	for i, word := range t.members {
+		if i == 0 {
+			s.low = word
+			continue
+		}
+		for ; word != 0; word &= word - 1 {
+			s = s.add(Atom(i*64+bits.TrailingZeros64(word)), own)
+		}
+	}
+	return s
+}
+
+// inverse chains together the owners that have the same value.
+type inverse struct {
+	epoch uint64
+	first Table  // by value
+	next  []Atom // by owner
+}
+
+// inverted builds the inverse of a functional field, once in an evaluation.
+func (t *Table) inverted(epoch uint64) *inverse {
+	if t.inverse == nil {
+		t.inverse = new(inverse)
+	}
+	index := t.inverse
+	if index.epoch != epoch {
+		index.epoch, index.next = epoch, reach(index.next, Atom(len(t.values)))
+		clear(index.first.values)
+		for owner, value := range t.values {
+			if value != None {
+				index.next[owner] = index.first.Get(value)
+				index.first.Set(value, Atom(owner))
+			}
+		}
+	}
+	return index
+}
+
+// rowScan picks one column from the entries that pass its filters.
+type rowScan struct {
+	table              *Table
+	wantOwner, wantKey bool
+	keys, values       func() set // nil allows anything
+	own                *spill
+}
+
+func (c *compiler) rowColumn(t *term, own *spill) func() set {
+	last := len(t.args) - 1
+	scan := &rowScan{table: t.table, wantOwner: t.n == 0, wantKey: int(t.n) < last, values: c.filter(t.args[last]), own: own}
+	if last == 2 {
+		scan.keys = c.filter(t.args[1])
+	}
+	owners := c.filter(t.args[0])
+	return func() (found set) {
+		var keys, values set
+		if scan.keys != nil {
+			keys = scan.keys()
+		}
+		if scan.values != nil {
+			values = scan.values()
+		}
+		if owners == nil {
+			for owner := range scan.table.rows {
+				found = scan.row(found, Atom(owner), keys, values)
+			}
+			return found
+		}
+		for at := owners().cursor(); at.more(); at = at.next() {
+			found = scan.row(found, at.atom(), keys, values)
+		}
+		return found
+	}
+}
+
+func (s *rowScan) row(found set, owner Atom, keys, values set) set {
+	for _, entry := range s.table.row(owner) {
+		a := entry.Value
+		switch {
+		case a == None, s.keys != nil && !keys.has(entry.Key), s.values != nil && !values.has(a):
+			continue
+		case s.wantOwner:
+			return found.add(owner, s.own)
+		case s.wantKey:
+			a = entry.Key
+		}
+		found = found.add(a, s.own)
+	}
+	return found
+}

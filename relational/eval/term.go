@@ -1,0 +1,151 @@
+package eval
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+
+	"github.com/testera-go/testera/relational/core"
+)
+
+// Terms use the operators of core that make sense on one column, and these.
+const (
+	opIsInt    core.Op = iota + 128 // set of one atom: it is an integer
+	opColumn                        // a set for each column of table: the atoms of column n in the tuples that they allow
+	opFilter                        // set, f: the values of v for which f holds
+	opFlatMap                       // set, set: the union of the second over the values of v
+	opReach                         // set, set: the first, and all that repeating the second from v reaches
+	opRevisits                      // set of one atom, set: repeating the second from v leads from that atom back to it
+)
+
+// term is a formula, an integer or a set of atoms. Equal terms are one term.
+type term struct {
+	shape
+	args []*term
+	id   int
+	free []*variable // outermost first
+	// lone promises at most one atom.
+	lone bool
+	// open marks a set with no end, such as the integers. It can only filter another.
+	open bool
+}
+
+// shape is what a term has beside its operands.
+type shape struct {
+	op    core.Op
+	v     *variable // that it is, or that it binds in its last operand
+	table *Table
+	n     int64 // a number, the atom of a literal, or a column
+}
+
+// variable holds the atom of a loop. One term binds it.
+type variable struct {
+	id   int // an inner variable has a greater one
+	atom Atom
+	// stamp changes with each binding, which ends the life of what was cached for the last.
+	stamp uint64
+}
+
+func (v *variable) bind(a Atom) {
+	v.atom = a
+	v.stamp++
+}
+
+// innermost returns the free variable that changes most often, or nil.
+func (t *term) innermost() *variable {
+	if len(t.free) == 0 {
+		return nil
+	}
+	return t.free[len(t.free)-1]
+}
+
+// maxTerms stops a formula whose lowering explodes. Long contracts need a few thousand.
+const maxTerms = 200_000
+
+// builder makes terms and simplifies them.
+type builder struct {
+	terms     map[termKey]*term
+	variables int
+
+	yes, no, empty, univ *term
+
+	// at is the source that is being lowered, and err the first fault found.
+	at  core.Pos
+	err *core.Error
+}
+
+type termKey struct {
+	shape
+	args string
+}
+
+func newBuilder() *builder {
+	b := &builder{terms: map[termKey]*term{}}
+	b.yes, b.no, b.empty, b.univ = b.apply(core.True), b.apply(core.False), b.apply(core.Empty), b.apply(core.Univ)
+	return b
+}
+
+func (b *builder) fail(message string) {
+	if b.err == nil {
+		b.err = &core.Error{Pos: b.at, Message: message}
+	}
+}
+
+func identify(terms []*term) string {
+	var ids []byte
+	for _, t := range terms {
+		ids = binary.AppendUvarint(ids, uint64(t.id))
+	}
+	return string(ids)
+}
+
+func (b *builder) apply(op core.Op, args ...*term) *term { return b.intern(shape{op: op}, args...) }
+
+func (b *builder) intern(s shape, args ...*term) *term {
+	key := termKey{s, identify(args)}
+	if t := b.terms[key]; t != nil {
+		return t
+	}
+	t := &term{shape: s, args: slices.Clone(args), id: len(b.terms)}
+	for _, arg := range args {
+		t.free = append(t.free, arg.free...)
+	}
+	t.free = slices.DeleteFunc(t.free, func(v *variable) bool { return v == s.v })
+	slices.SortFunc(t.free, func(v, w *variable) int { return cmp.Compare(v.id, w.id) })
+	t.free = slices.Compact(t.free)
+	b.classify(t)
+	if b.terms[key] = t; len(b.terms) > maxTerms {
+		b.fail("this formula is too large to evaluate; split it, or nest fewer joins of relations")
+	}
+	return t
+}
+
+// classify works out whether a set is lone or open, and refuses any other use of an open one.
+func (b *builder) classify(t *term) {
+	args := t.args
+	switch t.op {
+	case core.Variable:
+		t.lone, t.free = true, []*variable{t.v}
+	case core.Univ, core.Ints:
+		t.open = true
+	case core.Union:
+		t.open = args[0].open || args[1].open
+	case core.Intersection, core.Difference:
+		t.lone, t.open = args[0].lone, args[0].open
+	case core.Choose:
+		t.lone, t.open = args[1].lone && args[2].lone, args[1].open || args[2].open
+	case opColumn:
+		keys := args[:len(args)-1]
+		t.lone = t.table.relation.Functional && int(t.n) == len(keys) && allLone(keys)
+	default:
+		t.lone = slices.Contains([]core.Op{core.Literal, core.Empty, core.IntAtom, core.Min, core.Max}, t.op)
+		if slices.ContainsFunc(args, func(arg *term) bool { return arg.open }) {
+			b.fail("this ranges over all integers, of which there is no end; " +
+				"Int, univ and iden can only filter a finite set, such as xs.inds or the values of a field")
+		}
+	}
+}
+
+func allLone(sets []*term) bool {
+	return !slices.ContainsFunc(sets, func(t *term) bool { return !t.lone })
+}
