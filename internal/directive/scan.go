@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/testera-go/testera/check/subject"
+	"github.com/testera-go/testera/gen/subject"
 	"github.com/testera-go/testera/relational"
 	"github.com/testera-go/testera/relational/core"
 )
