@@ -86,6 +86,29 @@ func (c *Circuit) Choose(cond, a, b Lit) Lit {
 	return c.Or(c.And(cond, a), c.And(cond.Not(), b))
 }
 
+// AtMostOne returns "no two of lits hold".
+func (c *Circuit) AtMostOne(lits ...Lit) Lit {
+	earlier := False
+	clashes := make([]Lit, len(lits))
+	for i, l := range lits {
+		clashes[i] = c.And(earlier, l)
+		earlier = c.Or(earlier, l)
+	}
+	return c.Or(clashes...).Not()
+}
+
+// Count returns, for each k from 0 to most, "at least k of lits hold".
+func (c *Circuit) Count(lits []Lit, most int) []Lit {
+	atLeast := make([]Lit, most+1)
+	atLeast[0] = True
+	for i, l := range lits {
+		for k := min(i+1, most); k > 0; k-- {
+			atLeast[k] = c.Or(atLeast[k], c.And(atLeast[k-1], l))
+		}
+	}
+	return atLeast
+}
+
 // gate returns the conjunction of lits, each negated if flip is 1.
 func (c *Circuit) gate(lits []Lit, flip Lit) Lit {
 	operands := c.scratch[:0]
@@ -97,21 +120,20 @@ func (c *Circuit) gate(lits []Lit, flip Lit) Lit {
 		}
 	}
 	c.scratch = operands
-	if len(operands) > 1 {
-		slices.Sort(operands)
-		operands = slices.Compact(operands)
-	}
-	switch len(operands) {
-	case 0:
+	switch operands, contradictory := normalize(operands, 0); {
+	case contradictory:
+		return False
+	case len(operands) == 0:
 		return True
-	case 1:
+	case len(operands) == 1:
 		return operands[0]
+	default:
+		return c.intern(operands)
 	}
-	for i, l := range operands[1:] {
-		if l == operands[i].Not() {
-			return False
-		}
-	}
+}
+
+// intern returns the gate with these operands, adding it if there is none.
+func (c *Circuit) intern(operands []Lit) Lit {
 	slot := c.find(operands)
 	if *slot != 0 {
 		return Lit(*slot) << 1

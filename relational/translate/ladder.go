@@ -1,0 +1,220 @@
+package translate
+
+import (
+	"math/big"
+	"slices"
+	"sort"
+
+	"github.com/testera-go/testera/relational/circuit"
+	"github.com/testera-go/testera/relational/core"
+)
+
+// ladder is an integer in the order encoding. It is never changed once made.
+type ladder struct {
+	values []core.Value // that it may take, ascending; at least one
+	// atLeast[i] says that it is values[i] or more. The first is taken as true.
+	atLeast []circuit.Lit
+}
+
+func constant(v core.Value) ladder { return ladder{[]core.Value{v}, []circuit.Lit{circuit.True}} }
+
+var zero = constant(core.Int(0))
+
+// rung returns atLeast[i], for any i from 0 up.
+func (l ladder) rung(i int) circuit.Lit {
+	switch {
+	case i == 0:
+		return circuit.True
+	case i >= len(l.values):
+		return circuit.False
+	}
+	return l.atLeast[i]
+}
+
+// reaches returns "l >= v".
+func (l ladder) reaches(v core.Value) circuit.Lit {
+	return l.rung(sort.Search(len(l.values), func(i int) bool { return l.values[i].Compare(v) >= 0 }))
+}
+
+// exceeds returns "l > v".
+func (l ladder) exceeds(v core.Value) circuit.Lit {
+	return l.rung(sort.Search(len(l.values), func(i int) bool { return l.values[i].Compare(v) > 0 }))
+}
+
+// exactly returns "l = l.values[i]".
+func (t *Translator) exactly(l ladder, i int) circuit.Lit {
+	return t.c.And(l.rung(i), l.rung(i+1).Not())
+}
+
+// newLadder returns the ladder with the given rung for each value, less the values that it cannot take.
+func newLadder(values []core.Value, rung func(core.Value) circuit.Lit) ladder {
+	slices.SortFunc(values, core.Value.Compare)
+	values = slices.Compact(values)
+	l := constant(values[0])
+	for _, v := range values[1:] {
+		switch lit, last := rung(v), len(l.values)-1; lit {
+		case circuit.False:
+			return l
+		case l.atLeast[last]:
+			l.values[last] = v
+		default:
+			l.values, l.atLeast = append(l.values, v), append(l.atLeast, lit)
+		}
+	}
+	return l
+}
+
+// outcome is a value and a condition under which an integer takes it.
+type outcome struct {
+	value core.Value
+	when  circuit.Lit
+}
+
+// greatest returns the greatest value whose condition holds, or else the least of all.
+func (t *Translator) greatest(outcomes []outcome) ladder {
+	t.spend(len(outcomes))
+	if len(outcomes) == 0 {
+		return zero
+	}
+	conditions := map[core.Value][]circuit.Lit{}
+	var values []core.Value
+	for _, o := range outcomes {
+		if conditions[o.value] == nil {
+			values = append(values, o.value)
+		}
+		conditions[o.value] = append(conditions[o.value], o.when)
+	}
+	slices.SortFunc(values, core.Value.Compare)
+	rungs, above := map[core.Value]circuit.Lit{}, circuit.False
+	for _, v := range slices.Backward(values[1:]) {
+		above = t.c.Or(append(conditions[v], above)...)
+		rungs[v] = above
+	}
+	return newLadder(values, func(v core.Value) circuit.Lit { return rungs[v] })
+}
+
+func (t *Translator) compare(op core.Op, a, b ladder) circuit.Lit {
+	if op == core.IntEqual {
+		return t.c.And(t.compare(core.LessEq, a, b), t.compare(core.LessEq, b, a))
+	}
+	t.spend(len(a.values))
+	steps := make([]circuit.Lit, len(a.values))
+	for i, v := range a.values {
+		if op == core.Less {
+			steps[i] = t.c.Implies(a.rung(i), b.exceeds(v))
+		} else {
+			steps[i] = t.c.Implies(a.rung(i), b.reaches(v))
+		}
+	}
+	return t.c.And(steps...)
+}
+
+// pick returns a if cond holds, else b.
+func (t *Translator) pick(cond circuit.Lit, a, b ladder) ladder {
+	switch cond {
+	case circuit.True:
+		return a
+	case circuit.False:
+		return b
+	}
+	t.spend(len(a.values) + len(b.values))
+	return newLadder(slices.Concat(a.values, b.values), func(v core.Value) circuit.Lit {
+		return t.c.Choose(cond, a.reaches(v), b.reaches(v))
+	})
+}
+
+func negate(l ladder) ladder {
+	n := len(l.values)
+	negated := ladder{make([]core.Value, n), make([]circuit.Lit, n)}
+	for i, v := range l.values {
+		negated.values[n-1-i], _ = arithmetic(core.Subtract, core.Int(0), v)
+		negated.atLeast[n-1-i] = l.rung(i + 1).Not()
+	}
+	return negated
+}
+
+// add returns a+b, which reaches v when a reaches some u and b reaches v-u.
+func (t *Translator) add(a, b ladder) ladder {
+	if len(a.values) > len(b.values) {
+		a, b = b, a
+	}
+	t.spend(len(a.values) * len(b.values))
+	sums := make([]core.Value, 0, len(a.values)*len(b.values))
+	for _, u := range a.values {
+		for _, v := range b.values {
+			sum, _ := arithmetic(core.Add, u, v)
+			sums = append(sums, sum)
+		}
+	}
+	ways := make([]circuit.Lit, len(a.values))
+	return newLadder(sums, func(v core.Value) circuit.Lit {
+		t.spend(len(ways))
+		for i, u := range a.values {
+			rest, _ := arithmetic(core.Subtract, v, u)
+			ways[i] = t.c.And(a.rung(i), b.reaches(rest))
+		}
+		return t.c.Or(ways...)
+	})
+}
+
+// tabulate applies any operator, case by case. It also returns when the result is undefined.
+func (t *Translator) tabulate(op core.Op, a, b ladder) (ladder, circuit.Lit) {
+	t.spend(len(a.values) * len(b.values))
+	var outcomes []outcome
+	var undefined []circuit.Lit
+	for i, u := range a.values {
+		for j, v := range b.values {
+			when, dividend := t.c.And(t.exactly(a, i), t.exactly(b, j)), u
+			if op == core.ShiftRightUnsigned && u.Int < 0 && v.Int != 0 {
+				dividend = core.Int(u.Int + 1<<t.bitwidth)
+			}
+			if result, ok := arithmetic(op, dividend, v); ok && t.fits(result) {
+				outcomes = append(outcomes, outcome{result, when})
+			} else {
+				undefined = append(undefined, when)
+			}
+		}
+	}
+	return t.greatest(outcomes), t.c.Or(undefined...)
+}
+
+// maxShift keeps a shift from making an integer that fills memory.
+const maxShift = 1 << 12
+
+// arithmetic applies an operator to two integers. It reports false if the result is undefined.
+func arithmetic(op core.Op, a, b core.Value) (core.Value, bool) {
+	if small := func(v core.Value) bool { return v.Text == "" && v.Int>>62 == v.Int>>63 }; small(a) && small(b) {
+		switch op {
+		case core.Add:
+			return core.Int(a.Int + b.Int), true
+		case core.Subtract:
+			return core.Int(a.Int - b.Int), true
+		}
+	}
+	x, y := a.Big(), b.Big()
+	switch shift := op >= core.ShiftLeft; {
+	case (op == core.Divide || op == core.Remainder) && y.Sign() == 0, shift && y.Sign() < 0:
+		return core.Value{}, false
+	case shift && y.Cmp(big.NewInt(maxShift)) > 0 && op == core.ShiftLeft:
+		return core.Value{}, false
+	case shift && !y.IsInt64():
+		y.SetInt64(int64(x.BitLen()))
+	}
+	switch op {
+	case core.Add:
+		x.Add(x, y)
+	case core.Subtract:
+		x.Sub(x, y)
+	case core.Multiply:
+		x.Mul(x, y)
+	case core.Divide:
+		x.Quo(x, y)
+	case core.Remainder:
+		x.Rem(x, y)
+	case core.ShiftLeft:
+		x.Lsh(x, uint(y.Int64()))
+	default:
+		x.Rsh(x, uint(y.Int64()))
+	}
+	return core.BigInt(x), true
+}
