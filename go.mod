@@ -3,6 +3,7 @@ module github.com/testera-go/testera
 go 1.24.0
 
 require (
+	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	github.com/go-air/gini v1.0.4 // indirect
 	github.com/gofrs/flock v0.13.0 // indirect
 	github.com/google/go-cmp v0.7.0 // indirect

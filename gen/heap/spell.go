@@ -36,3 +36,18 @@ func (t *Type) Short() string { return t.Spell(func(_, name string) string { ret
 // IsLiteralDefault reports whether the type is the one that Go gives a bare
 // whole number, string or truth value, so that writing one implies it.
 func (t *Type) IsLiteralDefault() bool { return t.Go == "int" || t.Go == "string" || t.Go == "bool" }
+
+// Format writes a scalar of the type, with a string in quotes.
+func (t *Type) Format(v *Value) string {
+	switch {
+	case t.Kind == Bool:
+		return strconv.FormatBool(v.Int != 0)
+	case t.Kind == Float:
+		return strconv.FormatFloat(v.Float, 'g', -1, t.Bits)
+	case t.Kind == String:
+		return strconv.Quote(v.Text)
+	case t.Unsigned:
+		return strconv.FormatUint(uint64(v.Int), 10)
+	}
+	return strconv.FormatInt(v.Int, 10)
+}

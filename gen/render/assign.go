@@ -135,7 +135,7 @@ func (b *builder) fill(p place, v *heap.Value) {
 	case t.Kind == heap.Float && !isConstant(v.Float):
 		b.line("%s.SetFloat(%s)", target, b.floatCall(v.Float))
 	case t.Kind.IsScalar():
-		b.line("%s.%s(%s)", target, setter(t), scalar(t, v))
+		b.line("%s.%s(%s)", target, setter(t), t.Format(v))
 	case t.Kind == heap.Pointer:
 		b.line("%s.Set(%s)", target, b.reflectedPointer(v))
 	case t.Kind == heap.Map:

@@ -168,7 +168,7 @@ func (b *builder) fieldLiterals(v *heap.Value, around string) (list string, miss
 // constant writes a scalar, by name if it is a constant of this package.
 func (b *builder) constant(v *heap.Value) string {
 	if t := b.schema.Type(v.Type); t.Package != b.pkg {
-		return scalar(t, v)
+		return t.Format(v)
 	}
 	return b.state.Value(v)
 }

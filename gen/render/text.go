@@ -61,7 +61,7 @@ func (s *State) Value(v *heap.Value) string {
 	}); i >= 0 {
 		return t.Constants[i].Name
 	}
-	return scalar(t, v)
+	return t.Format(v)
 }
 
 // held writes the value in an interface, with its type unless that is evident.
@@ -119,20 +119,6 @@ func (s *State) storage(v *heap.Value) string {
 		return ""
 	}
 	return " (" + strings.Join(notes, ", ") + ")"
-}
-
-func scalar(t *heap.Type, v *heap.Value) string {
-	switch {
-	case t.Kind == heap.Bool:
-		return strconv.FormatBool(v.Int != 0)
-	case t.Kind == heap.Float:
-		return strconv.FormatFloat(v.Float, 'g', -1, t.Bits)
-	case t.Kind == heap.String:
-		return strconv.Quote(v.Text)
-	case t.Unsigned:
-		return strconv.FormatUint(uint64(v.Int), 10)
-	}
-	return strconv.FormatInt(v.Int, 10)
 }
 
 // row is a part of an object that is compared, and drawn, as a whole.

@@ -1,0 +1,120 @@
+// Package output writes files that appear whole or not at all.
+package output
+
+import (
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// WriteBytes is [Write] for contents that are at hand.
+func WriteBytes(path string, data []byte) error {
+	return Write(path, func(f *os.File) error {
+		_, err := f.Write(data)
+		return err
+	})
+}
+
+// Write calls write with an empty file, which takes the place of the one at
+// path once it is complete and on disk. After an error the old file is as it
+// was, and nothing else is left.
+//
+// A symbolic link is followed. A device or pipe is not replaced: it receives a copy.
+func Write(path string, write func(*os.File) error) error {
+	old, err := os.Stat(path)
+	if err == nil && old.IsDir() {
+		return &fs.PathError{Op: "write", Path: path, Err: errors.New("is a directory")}
+	}
+	if err == nil && !old.Mode().IsRegular() {
+		return copyTo(path, write)
+	}
+	target := path
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		target = resolved
+	}
+	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
+		return err
+	}
+	temporary := temporaryName(target)
+	f, err := os.OpenFile(temporary, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return rename(err, temporary, path)
+	}
+	defer discard(f)
+	if old != nil {
+		_ = f.Chmod(old.Mode().Perm()) // some file systems have no modes
+	}
+	for _, step := range []func() error{func() error { return write(f) }, f.Sync, f.Close} {
+		if err := step(); err != nil {
+			return rename(err, temporary, path)
+		}
+	}
+	return os.Rename(temporary, target)
+}
+
+// temporaryName is beside path, since a rename cannot cross file systems. Its dot hides it from the go command.
+func temporaryName(path string) string {
+	return filepath.Join(filepath.Dir(path), ".testera-"+rand.Text()[:12])
+}
+
+// discard removes a temporary file, unless it has been renamed.
+func discard(f *os.File) {
+	_ = f.Close()
+	_ = os.Remove(f.Name())
+}
+
+// rename makes an error speak of the file that the user asked for.
+func rename(err error, temporary, path string) error {
+	var onPath *fs.PathError
+	if errors.As(err, &onPath) && onPath.Path == temporary {
+		onPath.Path = path
+	}
+	return err
+}
+
+func copyTo(path string, write func(*os.File) error) error {
+	f, err := os.CreateTemp("", "testera-")
+	if err != nil {
+		return err
+	}
+	defer discard(f)
+	if err := write(f); err != nil {
+		return err
+	}
+	if _, err := f.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	device, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(device, f)
+	return errors.Join(err, device.Close())
+}
+
+// AddFiles calls write with an empty directory, and then moves the files in it
+// to the directory at path. Other files there stay. After an error in write, none is added.
+func AddFiles(path string, write func(dir string) error) error {
+	path = filepath.Clean(path)
+	temporary := temporaryName(path)
+	if err := os.MkdirAll(temporary, 0o777); err != nil {
+		return rename(err, temporary, path)
+	}
+	defer func() { _ = os.RemoveAll(temporary) }()
+	if err := write(temporary); err != nil {
+		return err
+	}
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return os.Rename(temporary, path)
+	}
+	files, err := os.ReadDir(temporary)
+	for _, file := range files {
+		if err == nil {
+			err = os.Rename(filepath.Join(temporary, file.Name()), filepath.Join(path, file.Name()))
+		}
+	}
+	return err
+}
