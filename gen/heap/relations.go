@@ -46,8 +46,11 @@ func (s *Schema) Relations() *Relations {
 
 // AtomFields returns the fields of an atom of the given type.
 func (s *Schema) AtomFields(id TypeID) []Field {
-	if t := s.Type(id); t.Kind == Struct {
+	t := s.Type(id)
+	if t.Kind == Struct {
 		return t.Fields
 	}
-	return []Field{{Name: ItemsField, Type: id}}
+	items := t.Items
+	items.Name, items.Type = ItemsField, id
+	return []Field{items}
 }

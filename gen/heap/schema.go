@@ -46,6 +46,9 @@ type Type struct {
 	Key      TypeID
 	Elem     TypeID // Pointer, Slice, Array, Map
 	Fields   []Field
+	// Items has the domains and storage of a separately allocated value that is
+	// no struct, such as the target of a *Stack where Stack is []int.
+	Items Field
 	// Impls are the dynamic types that an Interface is generated with, or an Any's default.
 	Impls []TypeID
 	// Constants are the distinct constants of a named type, in ascending order.
