@@ -81,7 +81,7 @@ type site struct {
 	addressable bool
 	// inKey marks the parts of a map's key, which no [heap.Ref] can locate.
 	inKey bool
-	field       heap.Field // the nearest around the value
+	field heap.Field // the nearest around the value
 }
 
 func (s *site) part(index int, name string, typ heap.TypeID, addressable bool) *site {

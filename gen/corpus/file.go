@@ -5,10 +5,12 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
-	"io"
 	"math"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/testera-go/testera/gen/heap"
 )
 
 // Version is the version of the format that this package writes.
@@ -31,9 +33,11 @@ type Header struct {
 	// Selection is the options that chose a part of the inputs, if any did.
 	Selection string `json:"selection,omitempty"`
 	// Shard counts from 0, and means nothing if Shards is 0.
-	Shard  int   `json:"shard,omitempty"`
-	Shards int   `json:"shards,omitempty"`
-	Count  int64 `json:"count"`
+	Shard  int `json:"shard,omitempty"`
+	Shards int `json:"shards,omitempty"`
+	// Code identifies the code that a shard's filters ran, which must be that of the other shards.
+	Code  string `json:"code,omitempty"`
+	Count int64  `json:"count"`
 }
 
 // Line returns the header as a line of JSON. Its length does not depend on
@@ -46,22 +50,6 @@ func (h Header) Line() []byte {
 	return append(append(line, bytes.Repeat([]byte{' '}, len(longest)-len(line))...), '\n')
 }
 
-// Write writes a corpus: the header, then the lines that body writes to the
-// same file and counts.
-func Write(file interface {
-	io.Writer
-	io.WriterAt
-}, h Header, body func() (count int64, err error)) error {
-	_, err := file.Write(h.Line())
-	if err == nil {
-		h.Count, err = body()
-	}
-	if err == nil {
-		_, err = file.WriteAt(h.Line(), 0)
-	}
-	return err
-}
-
 // ID names an input by a hash of its JSON, so it is the same at every bound
 // and in every shard and selection.
 func ID(input []byte) string { return string(appendID(nil, input)) }
@@ -72,13 +60,32 @@ func appendID(b, input []byte) []byte {
 	return hex.AppendEncode(b, sum[:])
 }
 
-// AppendLine appends the line of an input, whose JSON is what input appends.
-func AppendLine(b []byte, size int, input func([]byte) []byte) []byte {
-	id := len(b) + len(`{"id":"`)
-	b = append(b, `{"id":"0123456789abcdef","size":`...)
-	b = append(appendInt(b, size), `,"input":`...)
-	start := len(b)
-	b = input(b)
-	appendID(b[:id], b[start:]) // in place
-	return append(b, "}\n"...)
+// Line is one input of a corpus.
+type Line struct {
+	Size int
+	// Class says what the input stands for in a selection.
+	Class string
+	JSON  []byte
+}
+
+// ID returns the id of the input.
+func (l Line) ID() string { return ID(l.JSON) }
+
+// Append appends the line, with its newline.
+func (l Line) Append(b []byte) []byte {
+	b = appendInt(append(appendID(append(b, `{"id":"`...), l.JSON), `","size":`...), l.Size)
+	if l.Class != "" {
+		b = append(append(b, `,"class":`...), quote(l.Class)...)
+	}
+	return append(append(append(b, `,"input":`...), l.JSON...), "}\n"...)
+}
+
+// IsNative reports whether Go's fuzzer has the type of every parameter. A seed
+// then lists the arguments. Otherwise it is one []byte: the input's JSON.
+func IsNative(schema *heap.Schema) bool {
+	params := schema.Type(schema.In).Fields
+	return len(params) > 0 && !slices.ContainsFunc(params, func(param heap.Field) bool {
+		t := schema.Type(param.Type)
+		return t.Go != "[]uint8" && (!t.Kind.IsScalar() || t.Package != "" || t.Go == "uintptr")
+	})
 }

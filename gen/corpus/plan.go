@@ -16,13 +16,13 @@ import (
 type form uint8
 
 const (
-	literalForm form = iota // text
-	recordForm              // parts, each after its key
-	listForm                // the first length parts
-	mapForm                 // the entries that are present
-	objectForm              // a pointer to the separately allocated target
-	interiorForm            // a pointer to target, which is part of another value
-	boxForm                 // text, then target, then a closing brace
+	literalForm  form = iota // text
+	recordForm               // parts, each after its key
+	listForm                 // the first length parts
+	mapForm                  // the entries that are present
+	objectForm               // a pointer to the separately allocated target
+	interiorForm             // a pointer to target, which is part of another value
+	boxForm                  // text, then target, then a closing brace
 )
 
 // content is what a node holds. In a layout, a choice replaces it.

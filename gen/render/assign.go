@@ -102,7 +102,7 @@ func (b *builder) overhang(v *heap.Value) int {
 // reflected returns an expression for the settable reflect.Value of a place.
 func (b *builder) reflected(p place) string {
 	b.usesPart = true
-	return partFunc + "(" + p.route + ")"
+	return b.partFunc + "(" + p.route + ")"
 }
 
 // fill writes the statements that make a place, which is zero, hold v.

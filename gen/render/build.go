@@ -19,7 +19,7 @@ import (
 func (f *GoFile) Build(s *State) (statements string, params []string, err error) {
 	b := &builder{GoFile: f, state: s, homes: map[*heap.Value]place{}, storage: map[*heap.Value]place{}}
 	b.locals = newNamer(f.reserved...)
-	b.locals.reserve("reflect", "math", "bound", partFunc)
+	b.locals.reserve("reflect", "math", "bound", f.partFunc)
 	b.locals.reserve(types.Universe.Names()...)
 	b.locals.reserve(s.names...)
 	for _, t := range f.schema.Types {
@@ -45,16 +45,35 @@ func (f *GoFile) Build(s *State) (statements string, params []string, err error)
 	if b.usesBound {
 		prelude += fmt.Sprintf("const bound = %d\n", f.schema.Bound)
 	}
-	if b.usesPart {
-		prelude += fmt.Sprintf(partSource, partFunc, f.Import("reflect"))
+	if b.usesPart && f.sharesPart {
+		f.needsPart = true
+	} else if b.usesPart {
+		prelude += f.partSource(f.partFunc + " := func")
 	}
 	return prelude + b.out.String(), params, b.err
 }
 
-const partFunc = "part"
+// DeclareHelperOnce makes the statements of [GoFile.Build] call a function of
+// the given name, which [GoFile.Helper] declares, in place of one of their own.
+func (f *GoFile) DeclareHelperOnce(name string) {
+	f.partFunc, f.sharesPart = name, true
+	f.names.reserve(name)
+}
 
-const partSource = `// %[1]s returns what lies at a path from a pointer, settable even if it is not exported.
-%[1]s := func(pointer any, path ...any) %[2]s.Value {
+// Helper returns the function that the statements so far call, if they do.
+func (f *GoFile) Helper() string {
+	if !f.needsPart {
+		return ""
+	}
+	return "\n" + f.partSource("func "+f.partFunc)
+}
+
+func (f *GoFile) partSource(opening string) string {
+	return fmt.Sprintf(partTemplate, f.partFunc, f.Import("reflect"), opening)
+}
+
+const partTemplate = `// %[1]s returns what lies at a path from a pointer, settable even if it is not exported.
+%[3]s(pointer any, path ...any) %[2]s.Value {
 	v := %[2]s.ValueOf(pointer).Elem()
 	for _, step := range path {
 		if name, ok := step.(string); ok {
@@ -139,7 +158,7 @@ func (b *builder) declareParam(name string, v *heap.Value) {
 	case ok && kind != heap.Interface && kind != heap.Any && !v.Nil:
 		b.line("%s := %s", name, text)
 	case !b.canName(v.Type):
-		b.cannotName(v.Type)
+		b.err = b.cannotName(v.Type)
 	case ok && !v.Nil:
 		b.line("var %s %s = %s", name, b.Type(v.Type), text)
 	default:
@@ -158,13 +177,9 @@ func (b *builder) allocate(name string, id heap.TypeID) place {
 	}
 	typ, ok := b.reflectType(id)
 	if !ok {
-		b.cannotName(id)
+		b.err = b.cannotName(id)
 	}
 	b.line("%s := %s.New(%s).Interface()", name, b.Import("reflect"), typ)
 	home.lvalue = ""
 	return home
-}
-
-func (b *builder) cannotName(id heap.TypeID) {
-	b.err = fmt.Errorf("source code in package %s cannot name the type %s", b.pkg, b.schema.Type(id).Go)
 }

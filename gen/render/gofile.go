@@ -26,13 +26,16 @@ type GoFile struct {
 	imports  map[string]string // path to name
 	// packageNames are the declared names of packages, by path.
 	packageNames map[string]string
+	// partFunc names the emitted function that reaches unexported fields.
+	partFunc              string
+	sharesPart, needsPart bool
 }
 
 // NewGoFile returns a file of the package with the given import path. Neither
 // its variables nor its imports take a reserved name, such as the t of a test.
 func NewGoFile(schema *heap.Schema, pkg string, reserved ...string) *GoFile {
 	f := &GoFile{schema: schema, pkg: pkg, reserved: reserved, imports: map[string]string{}, packageNames: map[string]string{}}
-	f.names = newNamer(reserved...)
+	f.names, f.partFunc = newNamer(reserved...), "part"
 	for _, t := range schema.Types {
 		f.packageNames[t.Package] = t.PackageName
 		if t.Package == pkg {
@@ -87,6 +90,25 @@ func (f *GoFile) Type(id heap.TypeID) string {
 		}
 		return f.Import(importPath) + "." + name
 	})
+}
+
+// ParamTypes spells the types of the receiver and parameters as a function's results.
+func (f *GoFile) ParamTypes() (string, error) {
+	var types []string
+	for _, param := range f.schema.Type(f.schema.In).Fields {
+		if !f.canName(param.Type) {
+			return "", f.cannotName(param.Type)
+		}
+		types = append(types, f.Type(param.Type))
+	}
+	if len(types) == 1 {
+		return types[0], nil
+	}
+	return "(" + strings.Join(types, ", ") + ")", nil
+}
+
+func (f *GoFile) cannotName(id heap.TypeID) error {
+	return fmt.Errorf("source code in package %s cannot name the type %s", f.pkg, f.schema.Type(id).Go)
 }
 
 // canName reports whether the file can spell a type.

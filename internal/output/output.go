@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // WriteBytes is [Write] for contents that are at hand.
@@ -69,8 +70,8 @@ func discard(f *os.File) {
 // rename makes an error speak of the file that the user asked for.
 func rename(err error, temporary, path string) error {
 	var onPath *fs.PathError
-	if errors.As(err, &onPath) && onPath.Path == temporary {
-		onPath.Path = path
+	if errors.As(err, &onPath) {
+		onPath.Path = strings.Replace(onPath.Path, temporary, path, 1)
 	}
 	return err
 }
@@ -95,25 +96,43 @@ func copyTo(path string, write func(*os.File) error) error {
 	return errors.Join(err, device.Close())
 }
 
-// AddFiles calls write with an empty directory, and then moves the files in it
-// to the directory at path. Other files there stay. After an error in write, none is added.
-func AddFiles(path string, write func(dir string) error) error {
-	path = filepath.Clean(path)
-	temporary := temporaryName(path)
+// ReplaceFiles calls write with an empty directory, and then moves its entries
+// to the directory at path. They replace the entries there whose names are
+// stale; the others stay. After an error in write, nothing has changed.
+func ReplaceFiles(path string, stale func(name string) bool, write func(dir string) error) error {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	old, err := os.ReadDir(path)
+	missing := errors.Is(err, fs.ErrNotExist)
+	if err != nil && !missing {
+		return err
+	}
+	// Within an existing directory, which may be a mount or a link, a rename cannot cross file systems.
+	temporary := temporaryName(filepath.Join(path, "entry"))
+	if missing {
+		temporary = temporaryName(path)
+	}
 	if err := os.MkdirAll(temporary, 0o777); err != nil {
 		return rename(err, temporary, path)
 	}
 	defer func() { _ = os.RemoveAll(temporary) }()
 	if err := write(temporary); err != nil {
-		return err
+		return rename(err, temporary, path)
 	}
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+	if missing {
 		return os.Rename(temporary, path)
 	}
-	files, err := os.ReadDir(temporary)
-	for _, file := range files {
+	fresh, err := os.ReadDir(temporary)
+	for _, entry := range old {
+		if err == nil && stale(entry.Name()) {
+			err = os.RemoveAll(filepath.Join(path, entry.Name()))
+		}
+	}
+	for _, entry := range fresh {
 		if err == nil {
-			err = os.Rename(filepath.Join(temporary, file.Name()), filepath.Join(path, file.Name()))
+			err = os.Rename(filepath.Join(temporary, entry.Name()), filepath.Join(path, entry.Name()))
 		}
 	}
 	return err

@@ -1,0 +1,150 @@
+package export
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+
+	"github.com/testera-go/testera/gen/corpus"
+	"github.com/testera-go/testera/gen/heap"
+	"github.com/testera-go/testera/internal/output"
+)
+
+// Format is a way to write inputs.
+type Format string
+
+// The formats. Go and Fuzz are not for models.
+const (
+	JSONLines Format = "jsonl"
+	Go        Format = "go"
+	Fuzz      Format = "fuzz"
+	DOT       Format = "dot"
+	HTML      Format = "html"
+)
+
+// Options say how and where to write.
+type Options struct {
+	Format Format
+	// Path is the file to write, or the directory for fuzz seeds. If it is
+	// empty, the inputs go to Stdout.
+	Path   string
+	Stdout io.Writer
+	// Header describes the inputs. [Write] counts them.
+	Header corpus.Header
+
+	// Schema has the types of the inputs. It is nil for a model.
+	Schema *heap.Schema
+	// PackageName and Variable are the names that Go source declares. The
+	// package's import path is the header's Source.
+	PackageName, Variable string
+}
+
+// Write writes the inputs of a source, and returns how many there were. A file
+// appears whole or not at all.
+func Write(ctx context.Context, source Source, o Options) (int64, error) {
+	j := &job{o, source}
+	j.Header.Count = 0
+	var err error
+	switch {
+	case o.Schema == nil && (o.Format == Go || o.Format == Fuzz):
+		err = fmt.Errorf("the format %s is for Go packages, not models", o.Format)
+	case o.Format == JSONLines:
+		err = j.stream(ctx, "", j.writeLines)
+	case o.Format == DOT:
+		err = j.stream(ctx, "// ", j.writeGraphs)
+	case o.Format == Go:
+		err = j.toDestination(ctx, j.writeGo)
+	case o.Format == HTML:
+		err = j.toDestination(ctx, j.writeGallery)
+	case o.Format == Fuzz:
+		err = j.writeSeeds(ctx)
+	default:
+		err = fmt.Errorf("there is no format %q", o.Format)
+	}
+	return j.Header.Count, err
+}
+
+// job is one call of Write. It keeps the count in its header.
+type job struct {
+	Options
+	source Source
+}
+
+// body writes the contents of a file.
+type body func(context.Context, io.Writer) error
+
+func (j *job) toDestination(ctx context.Context, write body) error {
+	if j.Path == "" {
+		return buffered(ctx, j.Stdout, write)
+	}
+	return output.Write(j.Path, func(f *os.File) error { return buffered(ctx, f, write) })
+}
+
+// stream is toDestination for a format whose header is its first line, after a
+// prefix. The count is filled in at the end, so only a file can have a header.
+func (j *job) stream(ctx context.Context, prefix string, write body) error {
+	if j.Path == "" {
+		return buffered(ctx, j.Stdout, write)
+	}
+	return output.Write(j.Path, func(f *os.File) error {
+		header := func() []byte { return append([]byte(prefix), j.Header.Line()...) }
+		_, err := f.Write(header())
+		if err == nil {
+			err = buffered(ctx, f, write)
+		}
+		if err == nil {
+			_, err = f.WriteAt(header(), 0)
+		}
+		return err
+	})
+}
+
+func buffered(ctx context.Context, w io.Writer, write body) error {
+	buffer := bufio.NewWriterSize(w, 1<<16)
+	if err := write(ctx, buffer); err != nil {
+		return err
+	}
+	return buffer.Flush()
+}
+
+// each visits the inputs in order, and counts them.
+func (j *job) each(ctx context.Context, visit func(Input) error) error {
+	return j.source.Each(ctx, func(in Input) error {
+		j.Header.Count++
+		return visit(in)
+	})
+}
+
+// writeLines encodes batches concurrently, since corpora in this format are the large ones.
+func (j *job) writeLines(ctx context.Context, w io.Writer) error {
+	buffers := sync.Pool{New: func() any { return new([]byte) }}
+	return j.source(ctx, func(b Batch) func() error {
+		text := buffers.Get().(*[]byte)
+		if *text = (*text)[:0]; b.AppendLines != nil {
+			*text = b.AppendLines(*text, b.Count)
+		} else {
+			for i := range b.Count {
+				*text = b.At(i).Append(*text)
+			}
+		}
+		return func() error {
+			defer buffers.Put(text)
+			j.Header.Count += b.Count
+			_, err := w.Write(*text)
+			return err
+		}
+	})
+}
+
+func (j *job) writeGraphs(ctx context.Context, w io.Writer) error {
+	return j.each(ctx, func(in Input) error {
+		_, err := io.WriteString(w, in.graph())
+		return err
+	})
+}
+
+// graph draws the input under a name that holds its id.
+func (in Input) graph() string { return in.DOT("input" + in.ID()) }
