@@ -54,9 +54,11 @@ type Report struct {
 	Conflict []Line `json:"conflict,omitempty"`
 	*Failure
 
-	// Index and Satisfiable are set for a command of a model.
-	Index       *int  `json:"index,omitempty"`
-	Satisfiable *bool `json:"satisfiable,omitempty"`
+	// Index and Satisfiable are set for a command of a model, and Instance, as
+	// text, if one was found.
+	Index       *int   `json:"index,omitempty"`
+	Satisfiable *bool  `json:"satisfiable,omitempty"`
+	Instance    string `json:"instance,omitempty"`
 
 	// Shard is set if only a share of the inputs was run.
 	Shard *Shard `json:"shard,omitempty"`

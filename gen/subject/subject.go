@@ -58,6 +58,9 @@ type Target struct {
 	// Call runs the function on *in and stores its results in *out.
 	Call       func(in, out unsafe.Pointer)
 	Directives []Directive
+	// Err says why the target cannot be called, as when no type arguments fit.
+	// It then has only a Name, a Pos and Directives.
+	Err error
 }
 
 // Verb is the word after "testera:".
