@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 
 	"github.com/testera-go/testera/gen/corpus"
@@ -23,6 +24,9 @@ const (
 	Fuzz      Format = "fuzz"
 	DOT       Format = "dot"
 	HTML      Format = "html"
+	Text      Format = "text"
+	// Count writes only the number of inputs.
+	Count Format = "count"
 )
 
 // Options say how and where to write.
@@ -55,6 +59,10 @@ func Write(ctx context.Context, source Source, o Options) (int64, error) {
 		err = j.stream(ctx, "", j.writeLines)
 	case o.Format == DOT:
 		err = j.stream(ctx, "// ", j.writeGraphs)
+	case o.Format == Text:
+		err = j.stream(ctx, "# ", j.writeText)
+	case o.Format == Count:
+		err = j.toDestination(ctx, j.writeCount)
 	case o.Format == Go:
 		err = j.toDestination(ctx, j.writeGo)
 	case o.Format == HTML:
@@ -62,7 +70,7 @@ func Write(ctx context.Context, source Source, o Options) (int64, error) {
 	case o.Format == Fuzz:
 		err = j.writeSeeds(ctx)
 	default:
-		err = fmt.Errorf("there is no format %q", o.Format)
+		err = fmt.Errorf("the format %s is not for these inputs", o.Format)
 	}
 	return j.Header.Count, err
 }
@@ -146,5 +154,19 @@ func (j *job) writeGraphs(ctx context.Context, w io.Writer) error {
 	})
 }
 
+func (j *job) writeText(ctx context.Context, w io.Writer) error {
+	return j.each(ctx, func(in Input) error {
+		_, err := fmt.Fprintf(w, "# %s\n%s\n", strings.TrimSuffix(fmt.Sprintf("%s, size %d, %s", in.ID(), in.Size, in.Class), ", "), in.Picture)
+		return err
+	})
+}
+
+func (j *job) writeCount(ctx context.Context, w io.Writer) (err error) {
+	if j.Header.Count, err = j.source.Count(ctx); err == nil {
+		_, err = fmt.Fprintln(w, j.Header.Count)
+	}
+	return err
+}
+
 // graph draws the input under a name that holds its id.
-func (in Input) graph() string { return in.DOT("input" + in.ID()) }
+func (in Input) graph() string { return in.Picture.DOT("input" + in.ID()) }

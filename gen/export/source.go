@@ -17,10 +17,17 @@ import (
 // Input is one input, or one instance of a model.
 type Input struct {
 	corpus.Line
-	// DOT draws it as a graph with the given name, which consists of letters and digits.
-	DOT func(name string) string
+	Picture Picture
 	// Heap is nil for an instance of a model.
 	Heap *heap.Heap
+}
+
+// Picture shows an input to people.
+type Picture interface {
+	// String returns lines of text.
+	String() string
+	// DOT returns a graph with the given name, which consists of letters and digits.
+	DOT(name string) string
 }
 
 // Batch is a run of inputs. Its functions are not called concurrently, and may

@@ -1,0 +1,154 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/testera-go/testera/gen/export"
+)
+
+type genFlags struct {
+	packages packageFlags
+	bound    int
+	workers  int
+	shard    shard
+	command  string
+
+	count                  bool
+	format, path, variable string
+	limit, sample          int
+	seed                   uint64
+	selection              string
+}
+
+func newGenCommand() *cobra.Command {
+	var f genFlags
+	cmd := &cobra.Command{
+		Use:   "gen (--type T | --func TARGET) [package]\n  testera gen [--command LABEL|INDEX] FILE.als",
+		Short: "Write every input up to the bound, or count them",
+		Long: `Gen writes the valid values of a type, the inputs of a function or method, or the
+instances of an Alloy model: one of each isomorphism class, smaller ones first.
+
+Formats:
+  jsonl   one JSON object a line (the default)
+  go      a Go file that builds each input
+  fuzz    a directory of seeds for go test -fuzz
+  dot     a Graphviz graph for each input
+  html    a page that draws them all; needs Graphviz
+  text    as in a failure report
+  xml     for a model: instances for the Alloy Analyzer's visualiser
+  dimacs  for a model: its clauses
+Without --format, the extension of the file given with -o decides.`,
+		Example: `  testera gen --bound 5 --type Tree --count
+  testera gen --bound 4 --type Tree -o trees.html
+  testera gen --bound 9 --func Tree.Delete --sample 1000 -o testdata/delete.jsonl
+  testera gen --bound 5 --func Tree.Delete --select cases -o delete_cases_test.go`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := f.settleFormat(); err != nil {
+				return err
+			}
+			if cmd.Flags().Changed("seed") && f.sample == 0 {
+				return errors.New("--seed goes with --sample")
+			}
+			if isModel(args) {
+				return genModel(cmd, args[0], &f)
+			}
+			return genPackage(cmd, args, &f)
+		},
+	}
+	f.packages.add(cmd)
+	addBoundFlag(cmd, &f.bound)
+	addWorkersFlag(cmd, &f.workers)
+	addShardFlag(cmd, &f.shard)
+	flags := cmd.Flags()
+	flags.StringVar(&f.packages.Type, "type", "", "write the valid values of the type `T`")
+	flags.StringVar(&f.packages.Func, "func", "", "write the inputs of the function or method `TARGET`, such as Tree.Delete")
+	flags.StringVar(&f.command, "command", "", "in a model, the command with this `LABEL` or index")
+	flags.BoolVar(&f.count, "count", false, "print only the number of inputs")
+	flags.StringVar(&f.format, "format", "", "write in the format `F`")
+	flags.StringVarP(&f.path, "output", "o", "", "write to `PATH`, whole or not at all, with a header")
+	flags.StringVar(&f.variable, "var", "", "in Go source, the `NAME` of the table of inputs (default: after the target)")
+	flags.Var(atLeast{&f.limit, 1}, "limit", "stop after `N` inputs")
+	flags.Var(atLeast{&f.sample, 1}, "sample", "choose `N` inputs uniformly at random")
+	flags.Uint64Var(&f.seed, "seed", 1, "the `SEED` of --sample")
+	flags.StringVar(&f.selection, "select", "", "choose a small suite `BY` cases or by behaviours")
+	for _, pair := range [][]string{
+		{"type", "func"}, {"count", "format"}, {"shard", "limit"}, {"shard", "sample"}, {"shard", "select"},
+	} {
+		cmd.MarkFlagsMutuallyExclusive(pair...)
+	}
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formatNames, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("select", cobra.FixedCompletions([]string{byCases, byBehaviours}, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+// The values of --select.
+const (
+	byCases      = "cases"
+	byBehaviours = "behaviours"
+)
+
+// formatNames ends with the formats that genModel writes by itself.
+var formatNames = []string{"jsonl", "go", "fuzz", "dot", "html", "text", "xml", "dimacs"}
+
+var formatsByExtension = map[string]string{
+	".go": "go", ".dot": "dot", ".gv": "dot", ".html": "html", ".htm": "html", ".xml": "xml", ".cnf": "dimacs",
+}
+
+func (f *genFlags) settleFormat() error {
+	f.format = cmp.Or(f.format, formatsByExtension[strings.ToLower(filepath.Ext(f.path))], string(export.JSONLines))
+	if f.format == "json" {
+		f.format = string(export.JSONLines)
+	}
+	if f.path == "-" {
+		f.path = ""
+	}
+	if !slices.Contains(formatNames, f.format) {
+		return fmt.Errorf("there is no format %q; the formats are %s", f.format, strings.Join(formatNames, ", "))
+	}
+	return nil
+}
+
+// write samples, limits, and counts or writes the inputs, as the flags say. The
+// caller has put the source, target, bound and contract in the header.
+func (f *genFlags) write(cmd *cobra.Command, source export.Source, o export.Options) error {
+	var chosenBy []string
+	if f.selection != "" {
+		chosenBy = append(chosenBy, "--select "+f.selection)
+	}
+	if f.sample > 0 {
+		source, chosenBy = source.Sample(int64(f.sample), f.seed), append(chosenBy, fmt.Sprintf("--sample %d --seed %d", f.sample, f.seed))
+	}
+	if f.limit > 0 {
+		source, chosenBy = source.Limit(int64(f.limit)), append(chosenBy, fmt.Sprintf("--limit %d", f.limit))
+	}
+	o.Header.Selection, o.Header.Shard, o.Header.Shards = strings.Join(chosenBy, " "), f.shard.index, f.shard.count
+	o.Format, o.Path, o.Stdout = export.Format(f.format), f.path, cmd.OutOrStdout()
+	if f.count {
+		o.Format = export.Count
+	}
+
+	// By default a closed pipe ends the process on the spot, with its workers and temporary files left behind.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	count, err := export.Write(cmd.Context(), source, o)
+	switch {
+	case errors.Is(err, syscall.EPIPE):
+		return incomplete
+	case err == nil && f.path != "" && !f.count:
+		fmt.Fprintf(cmd.ErrOrStderr(), "wrote %d to %s\n", count, f.path)
+	}
+	return err
+}
+
+func genPackage(*cobra.Command, []string, *genFlags) error {
+	return errors.New("packages cannot be generated yet")
+}
