@@ -58,6 +58,7 @@ Exit status: 0 everything passed, 1 a counterexample, 2 could not check,
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
 	})
 	root.AddCommand(newCheckCommand())
+	root.AddCommand(newGenCommand())
 	return root
 }
 
