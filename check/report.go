@@ -1,8 +1,18 @@
 package check
 
 import (
+	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
+	"os"
+	"path"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/testera-go/testera/relational/core"
 )
 
 // ReportVersion is the version of the JSON form of a [Report].
@@ -20,6 +30,9 @@ const (
 	Incomplete Verdict = "incomplete" // stopped by a time limit or an interrupt
 	Errored    Verdict = "error"      // could not be checked, as with a bad contract
 )
+
+// verdicts lists every verdict, each before those that it outweighs in a merge.
+var verdicts = []Verdict{Failed, Errored, Incomplete, Skipped, Vacuous, Passed}
 
 // Kind is the way in which a call failed.
 type Kind string
@@ -54,9 +67,10 @@ type Report struct {
 	Conflict []Line `json:"conflict,omitempty"`
 	*Failure
 
-	// Index and Satisfiable are set for a command of a model, and Instance, as
-	// text, if one was found.
+	// These are set for a command of a model. Expect says whether it should have
+	// an instance, and Instance is the one that was found, as text.
 	Index       *int   `json:"index,omitempty"`
+	Expect      *bool  `json:"expect,omitempty"`
 	Satisfiable *bool  `json:"satisfiable,omitempty"`
 	Instance    string `json:"instance,omitempty"`
 
@@ -86,6 +100,11 @@ type Line struct {
 	Text   string `json:"text"`
 }
 
+// LineOf returns a source as a report shows it.
+func LineOf(s core.Source) Line {
+	return Line{File: s.Pos.File, Line: s.Pos.Line, Column: s.Pos.Column, Text: s.Text}
+}
+
 // Shard is one of Count disjoint shares of the inputs, numbered from 0.
 type Shard struct {
 	Index int `json:"index"`
@@ -96,7 +115,7 @@ type Shard struct {
 
 // Failure is a counterexample.
 type Failure struct {
-	Kind Kind `json:"kind"`
+	Kind Kind `json:"kind,omitempty"`
 	// Size counts the objects and elements of the input, which is a smallest failing one.
 	Size int `json:"size"`
 	// Message says in a line what went wrong.
@@ -117,7 +136,8 @@ type Failure struct {
 	// ReplayID holds the target and the input, and Replay is a command that runs them.
 	ReplayID string `json:"replay_id,omitempty"`
 	Replay   string `json:"replay,omitempty"`
-	// Test is a Go test file that makes the call.
+	// Test is a Go test file that makes the call. For a function that has no
+	// name, it is only the statements that build the input.
 	Test string `json:"test,omitempty"`
 	// DOT draws the values before and after, if [Config.Draw] asked for it.
 	DOT string `json:"dot,omitempty"`
@@ -141,4 +161,49 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(r)
+}
+
+// ReadReports reads a file of reports that [Report.WriteJSON] wrote.
+func ReadReports(file string) ([]*Report, error) {
+	data, err := os.ReadFile(file)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var reports []*Report
+	for i, line := range bytes.Split(data, []byte("\n")) {
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		r := new(Report)
+		err := json.Unmarshal(line, r)
+		switch {
+		case r.Version > ReportVersion:
+			return nil, fmt.Errorf("%s:%d: the report has version %d, and this testera reads up to %d", file, i+1, r.Version, ReportVersion)
+		case err != nil:
+			return nil, fmt.Errorf("%s:%d: not a whole report of check --json: %w", file, i+1, err)
+		case r.Version < 1 || !slices.Contains(verdicts, r.Verdict) || (r.Verdict == Failed) != (r.Failure != nil):
+			return nil, fmt.Errorf("%s:%d: not a report of check --json", file, i+1)
+		}
+		reports = append(reports, r)
+	}
+	if len(reports) == 0 {
+		return nil, fmt.Errorf("%s holds no report; its run may have been cut short", file)
+	}
+	return reports, nil
+}
+
+// name tells the target from those of other packages or models.
+func (r *Report) name() string {
+	switch {
+	case r.Package == "":
+		return r.Target
+	case r.Target == "":
+		return r.Package
+	case r.Index != nil:
+		return r.Package + " " + r.Target
+	}
+	return path.Base(r.Package) + "." + r.Target
 }
