@@ -1,6 +1,7 @@
 package directive
 
 import (
+	"bytes"
 	"errors"
 	"go/ast"
 	"go/token"
@@ -110,4 +111,27 @@ func isNearMiss(comment string) bool {
 		return false // prose
 	}
 	return strings.EqualFold(tool, "testera") || relational.Suggest(tool, []string{"testera"}) != ""
+}
+
+// Mentioned reports whether Go source may have a directive, or a slip for one.
+// It is much quicker than parsing the source.
+func Mentioned(source []byte) bool {
+	for {
+		slash := bytes.IndexByte(source, '/')
+		if slash < 0 {
+			return false
+		}
+		source = source[slash:]
+		// Every word that passes for "testera" has a T among its first three letters.
+		word := bytes.TrimLeft(source, "/* \t")
+		if bytes.ContainsAny(word[:min(len(word), 3)], "tT") && isNearMiss(string(source[:min(len(source), 100)])) {
+			return true
+		}
+		source = word
+	}
+}
+
+// Errorf returns an error about a place in Go source.
+func Errorf(fset *token.FileSet, pos token.Pos, format string, args ...any) error {
+	return core.Errorf(Position(fset, pos), format, args...)
 }

@@ -1,0 +1,134 @@
+package generate
+
+import (
+	"fmt"
+	"go/types"
+	"strconv"
+	"strings"
+
+	"github.com/testera-go/testera/gen/subject"
+	"github.com/testera-go/testera/internal/directive"
+	"github.com/testera-go/testera/relational/core"
+)
+
+// The parameters of generated functions.
+const (
+	inPointer  = Prefix + "input"
+	outPointer = Prefix + "output"
+	oldPointer = Prefix + "before"
+)
+
+// A scope is what the Go expressions in the directives of one declaration can name.
+type scope struct {
+	*generator
+	file  *file
+	owner types.Object
+	// typeArgs are by the names of their parameters.
+	typeArgs map[string]types.Type
+	// variables are those of an assume or an assert.
+	variables map[string]variable
+	// unnamed explains why there is no "this".
+	unnamed error
+}
+
+// A variable is an expression for a value at the time of asking, and one for
+// its copy from before the call. A result has no such copy.
+type variable struct{ now, old string }
+
+func (g *generator) newScope(f *file, owner types.Object, params *types.TypeParamList, args []types.Type) *scope {
+	s := &scope{generator: g, file: f, owner: owner, typeArgs: map[string]types.Type{}, variables: map[string]variable{}}
+	for i, arg := range args {
+		s.typeArgs[params.At(i).Obj().Name()] = arg
+	}
+	return s
+}
+
+// bindFrames declares the receiver, parameters and results of a target.
+func (s *scope) bindFrames(in, out string, c call) {
+	results := frameFields(out, outPointer, len(c.out))
+	for i, result := range results {
+		s.variables["result"+strconv.Itoa(i)] = variable{now: result}
+	}
+	if len(results) == 1 {
+		s.variables["result"] = variable{now: results[0]}
+	}
+	for i, name := range c.results {
+		s.variables[name] = variable{now: results[i]}
+	}
+	now, old := frameFields(in, inPointer, len(c.in)), frameFields(in, oldPointer, len(c.in))
+	for i, name := range c.params {
+		s.variables[name] = variable{now[i], old[i]}
+	}
+}
+
+// bindObject declares "this": a pointer to a struct, or a value of any other type.
+func (s *scope) bindObject(t *types.Named) {
+	if !s.file.canSpell(t) {
+		s.unnamed = fmt.Errorf("a test of %s cannot name the type %s", s.Internal.Path(), t)
+		return
+	}
+	format := "*(*%s)(%s)"
+	if _, isStruct := t.Underlying().(*types.Struct); isStruct {
+		format = "(*%s)(%s)"
+	}
+	name := s.file.spell(t)
+	s.variables["this"] = variable{fmt.Sprintf(format, name, inPointer), fmt.Sprintf(format, name, oldPointer)}
+}
+
+// describe returns a [subject.Directive] for each directive.
+func (s *scope) describe(directives []subject.Directive) []string {
+	var described []string
+	for _, d := range directives {
+		var compiled string
+		var err error
+		switch d.Verb {
+		case subject.Assume, subject.Assert:
+			compiled, err = s.holds(d)
+		case subject.Domain:
+			compiled, err = s.domain(d)
+		case subject.Scope:
+			compiled, err = s.limit(d)
+		}
+		s.fail(err)
+		described = append(described, fmt.Sprintf("{Verb: %q, Name: %q, Text: %q, Pos: %s, %s}", d.Verb, d.Name, d.Text, s.position(s.file, d.Pos), compiled))
+	}
+	return described
+}
+
+func (s *scope) holds(d subject.Directive) (string, error) {
+	if s.unnamed != nil {
+		return "", core.Errorf(d.Pos, "%v", s.unnamed)
+	}
+	b := &block{scope: s, verb: d.Verb}
+	condition := b.expression(directive.Span{Pos: d.Pos, Text: d.Text})
+	return fmt.Sprintf("UsesOld: %t, Holds: func(%s, %s, %s %s) bool {\n%sreturn %s(%s)\n}", b.usesOld, inPointer, outPointer, oldPointer,
+		s.file.qualified("unsafe", "unsafe", "Pointer"), b.prologue(), s.file.spell(types.Typ[types.Bool]), condition), b.err
+}
+
+func (s *scope) limit(d subject.Directive) (string, error) {
+	b := &block{scope: s, verb: d.Verb}
+	n := b.expression(directive.Span{Pos: d.Pos, Text: d.Text})
+	return fmt.Sprintf("Limit: func(bound int) int {\n%sreturn int(%s)\n}", b.prologue(), n), b.err
+}
+
+func (s *scope) domain(d subject.Directive) (string, error) {
+	spans, isRange, err := directive.Values(d)
+	if err != nil {
+		return "", err
+	}
+	b := &block{scope: s, verb: d.Verb}
+	if isRange {
+		lo, hi := b.expression(spans[0]), b.expression(spans[1])
+		return fmt.Sprintf("Range: func(bound int) (int64, int64) {\n%sreturn int64(%s), int64(%s)\n}", b.prologue(), lo, hi), b.err
+	}
+	var values []string
+	for _, span := range spans {
+		conversion := "interface{}"
+		if s.exceedsInt(span.Text) {
+			conversion = "uint64"
+		}
+		values = append(values, strings.Join([]string{"{Name: ", strconv.Quote(span.Text), ", Value: ", conversion, "(", b.expression(span), ")}"}, ""))
+	}
+	list := s.list(s.file, "Constant", values)
+	return fmt.Sprintf("Values: func(bound int) []%s {\n%sreturn %s\n}", s.ours(s.file, subjectPackage, "Constant"), b.prologue(), list), b.err
+}

@@ -1,0 +1,6 @@
+package gotool
+
+import "os/exec"
+
+// cancelWithChildren has nothing to do: the console sends Ctrl-C to every process attached to it.
+func cancelWithChildren(*exec.Cmd) {}

@@ -1,0 +1,67 @@
+package harness
+
+import (
+	"fmt"
+	"go/build"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A group is the patterns that the go command resolves in one directory.
+type group struct {
+	dir      string
+	patterns []string
+}
+
+// groupByModule lets patterns name directories of any module, where the go
+// command takes only those of the current one.
+func groupByModule(cwd string, patterns []string) ([]group, error) {
+	var groups []group
+	home := moduleRoot(cwd)
+	for _, pattern := range patterns {
+		dir := cwd
+		if filepath.Ext(pattern) == ".go" || filepath.Ext(pattern) == ".als" {
+			return nil, fmt.Errorf("%s is a file; name packages, such as ./... or a directory, or one .als model alone", pattern)
+		}
+		if build.IsLocalImport(filepath.ToSlash(pattern)) || filepath.IsAbs(pattern) {
+			absolute := pattern
+			if !filepath.IsAbs(pattern) {
+				absolute = filepath.Join(cwd, pattern)
+			}
+			fixed, _, _ := strings.Cut(absolute, "...")
+			if root := moduleRoot(filepath.Clean(fixed)); root != home && root != "" {
+				dir, pattern = root, absolute
+			}
+		}
+		i := slices.IndexFunc(groups, func(g group) bool { return g.dir == dir })
+		if i < 0 {
+			i, groups = len(groups), append(groups, group{dir: dir})
+		}
+		groups[i].patterns = append(groups[i].patterns, pattern)
+	}
+	return groups, nil
+}
+
+// moduleRoot returns the nearest directory with a go.mod file, from dir upwards, or nothing.
+func moduleRoot(dir string) string {
+	for {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return ""
+		}
+		dir = parent
+	}
+}
+
+// Shorten returns a path relative to dir, if that is shorter.
+func Shorten(dir, path string) string {
+	if relative, err := filepath.Rel(dir, path); err == nil && len(relative) < len(path) {
+		return relative
+	}
+	return path
+}
