@@ -90,10 +90,7 @@ func writeOverlay(dir string, files map[string][]byte) (string, error) {
 	return path, os.WriteFile(path, text, 0o666)
 }
 
-var (
-	generatedName = regexp.MustCompile(generate.Prefix + `old_(\w+)`)
-	diagnostic    = regexp.MustCompile(`^(.+?\.go)(:\d+.*)`)
-)
+var diagnostic = regexp.MustCompile(`^(.+?\.go)(:\d+.*)`)
 
 // tidyDiagnostics rewrites the compiler's messages in the user's terms.
 func (b *builder) tidyDiagnostics(text string) string {
@@ -109,8 +106,7 @@ func (b *builder) tidyDiagnostics(text string) string {
 			if !filepath.IsAbs(path) {
 				path = filepath.Join(b.tool.Dir, path)
 			}
-			message := generatedName.ReplaceAllString(m[2], "old($1)")
-			line = Shorten(b.cwd, path) + strings.ReplaceAll(message, generate.Prefix, "")
+			line = Shorten(b.cwd, path) + generate.Demangle(m[2])
 		}
 		lines = append(lines, line)
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"go/types"
 	"strconv"
-	"strings"
 
 	"github.com/testera-go/testera/gen/subject"
 	"github.com/testera-go/testera/internal/directive"
@@ -13,9 +12,9 @@ import (
 
 // The parameters of generated functions.
 const (
-	inPointer  = Prefix + "input"
-	outPointer = Prefix + "output"
-	oldPointer = Prefix + "before"
+	inPointer  = prefix + "input"
+	outPointer = prefix + "output"
+	oldPointer = prefix + "before"
 )
 
 // A scope is what the Go expressions in the directives of one declaration can name.
@@ -71,7 +70,7 @@ func (s *scope) bindObject(t *types.Named) {
 	if _, isStruct := t.Underlying().(*types.Struct); isStruct {
 		format = "(*%s)(%s)"
 	}
-	name := s.file.spell(t)
+	name := s.file.alias(t.Obj().Name(), s.file.spell(t))
 	s.variables["this"] = variable{fmt.Sprintf(format, name, inPointer), fmt.Sprintf(format, name, oldPointer)}
 }
 
@@ -101,8 +100,8 @@ func (s *scope) holds(d subject.Directive) (string, error) {
 	}
 	b := &block{scope: s, verb: d.Verb}
 	condition := b.expression(directive.Span{Pos: d.Pos, Text: d.Text})
-	return fmt.Sprintf("UsesOld: %t, Holds: func(%s, %s, %s %s) bool {\n%sreturn %s(%s)\n}", b.usesOld, inPointer, outPointer, oldPointer,
-		s.file.qualified("unsafe", "unsafe", "Pointer"), b.prologue(), s.file.spell(types.Typ[types.Bool]), condition), b.err
+	return fmt.Sprintf("UsesOld: %t, Holds: func(%s, %s, %s %s) bool {\n%sreturn bool(%s)\n}", b.usesOld, inPointer, outPointer, oldPointer,
+		s.file.qualified("unsafe", "unsafe", "Pointer"), b.prologue(), condition), b.err
 }
 
 func (s *scope) limit(d subject.Directive) (string, error) {
@@ -127,7 +126,7 @@ func (s *scope) domain(d subject.Directive) (string, error) {
 		if s.exceedsInt(span.Text) {
 			conversion = "uint64"
 		}
-		values = append(values, strings.Join([]string{"{Name: ", strconv.Quote(span.Text), ", Value: ", conversion, "(", b.expression(span), ")}"}, ""))
+		values = append(values, fmt.Sprintf("{Name: %q, Value: %s(%s)}", span.Text, conversion, b.expression(span)))
 	}
 	list := s.list(s.file, "Constant", values)
 	return fmt.Sprintf("Values: func(bound int) []%s {\n%sreturn %s\n}", s.ours(s.file, subjectPackage, "Constant"), b.prologue(), list), b.err

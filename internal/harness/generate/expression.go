@@ -114,7 +114,7 @@ func (b *block) expression(span directive.Span) string {
 		}
 		return true
 	})
-	fmt.Fprintf(&text, "%s,\n//line %sharness.go:1\n", span.Text[copied:offset(root.End())], Prefix)
+	fmt.Fprintf(&text, "%s,\n//line %sharness.go:1\n", span.Text[copied:offset(root.End())], prefix)
 	return text.String()
 }
 
@@ -128,13 +128,13 @@ func (b *block) resolve(name string, pos core.Pos, inOld, isQualifier bool) stri
 		case v.old == "" && (inOld || b.verb == subject.Assume):
 			b.refuse(pos, "%s is a result, and has no value before the call", name)
 		case inOld:
-			name, value, b.usesOld = Prefix+"old_"+name, v.old, true
+			name, value, b.usesOld = prefix+"old_"+name, v.old, true
 		}
 		b.declare(name, "%[1]s := %s; _ = %[1]s", value)
 		return name
 	}
 	if t, ok := b.typeArgs[name]; ok && b.file.canSpell(t) {
-		b.declare(name, "type %s = %s", b.file.spell(t))
+		b.declare(name, "type %s = %s", b.file.alias(name, b.file.spell(t)))
 		return name
 	}
 	if name == "bound" && !b.isCondition() {

@@ -4,14 +4,25 @@ import (
 	"fmt"
 	"go/types"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/testera-go/testera/internal/harness/program"
 )
 
-// Prefix starts every name that generated code declares, so that none clashes with the user's.
-const Prefix = "testera_"
+// prefix starts every name that generated code declares, so that none clashes with the user's.
+const prefix = "testera_"
+
+var (
+	oldName       = regexp.MustCompile(prefix + `old_(\w+)`)
+	generatedName = regexp.MustCompile(prefix + `(\d+_)?`)
+)
+
+// Demangle rewrites the names in a message of the compiler as the user wrote them.
+func Demangle(message string) string {
+	return generatedName.ReplaceAllString(oldName.ReplaceAllString(message, "old($1)"), "")
+}
 
 // A file is the code that is added to one package.
 type file struct {
@@ -30,7 +41,7 @@ func (f *file) qualified(path, packageName, name string) string {
 }
 
 func (f *file) importName(path, packageName string) string {
-	name := Prefix + packageName
+	name := prefix + packageName
 	for f.imports[name] != "" && f.imports[name] != path {
 		name += "_"
 	}
@@ -46,20 +57,26 @@ func (f *file) object(o types.Object) string {
 	return f.qualified(o.Pkg().Path(), o.Pkg().Name(), o.Name())
 }
 
-// spell returns a name for a type that no local variable can hide.
+// spell writes a type as it would be at the top level of the file.
 func (f *file) spell(t types.Type) string {
-	return f.alias(types.TypeString(t, func(p *types.Package) string {
-		if p == f.pkg.Types {
-			return ""
-		}
-		return f.importName(p.Path(), p.Name())
-	}))
+	return spell(t, f.pkg.Types, func(p *types.Package) string { return f.importName(p.Path(), p.Name()) })
 }
 
-func (f *file) alias(spelling string) string {
+func spell(t types.Type, within *types.Package, qualify types.Qualifier) string {
+	return types.TypeString(t, func(p *types.Package) string {
+		if p == within {
+			return ""
+		}
+		return qualify(p)
+	})
+}
+
+// alias returns a name for a type that no local variable can hide. The
+// compiler's messages will show the hint in its place.
+func (f *file) alias(hint, spelling string) string {
 	name, ok := f.aliases[spelling]
 	if !ok {
-		name = fmt.Sprint(Prefix, len(f.aliases))
+		name = fmt.Sprintf("%s%d_%s", prefix, len(f.aliases), hint)
 		f.aliases[spelling] = name
 		fmt.Fprintf(&f.body, "type %s = %s\n\n", name, spelling)
 	}

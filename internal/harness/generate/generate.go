@@ -104,11 +104,11 @@ func Files(r Request) (map[string][]byte, error) {
 	}
 	sources := map[string][]byte{}
 	for p, f := range g.files {
-		name := Prefix + "harness.go"
+		name := prefix + "harness.go"
 		if p == r.External {
-			name = Prefix + "external_test.go"
+			name = prefix + "external_test.go"
 		} else if f.underTest {
-			name = Prefix + "harness_test.go"
+			name = prefix + "harness_test.go"
 		}
 		if f.body.Len() > 0 {
 			sources[filepath.Join(p.Dir, name)] = f.source()

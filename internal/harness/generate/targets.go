@@ -196,12 +196,7 @@ func (g *generator) describeCall(f *file, t *target, c call) []string {
 	} else {
 		function = f.object(t.object) + typeArguments(c.typeArgs, f.spell)
 		callee = t.object.Name() + typeArguments(c.typeArgs, func(t types.Type) string {
-			return types.TypeString(t, func(p *types.Package) string {
-				if p == f.pkg.Types {
-					return ""
-				}
-				return p.Name()
-			})
+			return spell(t, f.pkg.Types, (*types.Package).Name)
 		})
 	}
 	statement := function + "(" + strings.Join(arguments, ", ") + ")"
@@ -223,7 +218,7 @@ func frame(f *file, list []types.Type) string {
 	for i, t := range list {
 		fields = append(fields, fmt.Sprintf("F%d %s", i, f.spell(t)))
 	}
-	return f.alias("struct{" + strings.Join(fields, "; ") + "}")
+	return f.alias("frame", "struct{" + strings.Join(fields, "; ") + "}")
 }
 
 // frameFields returns an expression for each field of the frame that an unsafe.Pointer points at.
