@@ -1,0 +1,142 @@
+// Package contract lowers the directives of one target to core formulas: those
+// that choose its inputs, and those that judge each call.
+package contract
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/testera-go/testera/check/contract/rules"
+	"github.com/testera-go/testera/gen"
+	"github.com/testera-go/testera/gen/heap"
+	"github.com/testera-go/testera/gen/subject"
+	"github.com/testera-go/testera/relational"
+	"github.com/testera-go/testera/relational/core"
+)
+
+// Contract is the meaning of a target's directives.
+type Contract struct {
+	// Inputs are the invariants and pre-conditions, which every input satisfies.
+	Inputs []gen.Clause
+	Rules  *rules.Rules
+}
+
+// Lower reads a contract about the types of a schema. An error in the user's
+// text is a [*core.Error].
+func Lower(schema *heap.Schema, text *rules.Text) (*Contract, error) {
+	var files []*relational.File
+	for _, file := range text.Files {
+		parsed, err := relational.ParseFile(file.Name, []byte(file.Text))
+		if err != nil {
+			return nil, err
+		}
+		if !parsed.IsModel() {
+			files = append(files, parsed)
+		}
+	}
+	v := newVocabulary(schema)
+	formulas, err := relational.NewContracts(v.world(text), files)
+	if err != nil {
+		return nil, err
+	}
+	l := &lowering{vocabulary: v, formulas: formulas, call: v.bindings(), Contract: Contract{Rules: &rules.Rules{}}}
+	for _, id := range slices.Sorted(maps.Keys(text.Types)) {
+		for _, d := range text.Types[id] {
+			if d.Verb != subject.Invariant {
+				continue
+			}
+			if err := l.invariant(id, sourceOf(d)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, d := range text.Directives {
+		if err := l.directive(d); err != nil {
+			return nil, err
+		}
+	}
+	return &l.Contract, nil
+}
+
+type lowering struct {
+	*vocabulary
+	formulas *relational.Contracts
+	call     []relational.Binding
+	Contract
+}
+
+func sourceOf(d subject.Directive) core.Source { return core.Source{Pos: d.Pos, Text: d.Text} }
+
+// directive adds a directive of the target, unless it is written in Go.
+func (l *lowering) directive(d subject.Directive) error {
+	source, lower := sourceOf(d), l.formulas.Pre
+	switch d.Verb {
+	case subject.Modifies:
+		return l.modifies(source)
+	case subject.Post:
+		lower = l.formulas.Post
+	case subject.Pre, subject.Panics, subject.Case:
+	default:
+		return nil
+	}
+	f, err := lower(source, l.call)
+	if err != nil {
+		return err
+	}
+	switch d.Verb {
+	case subject.Pre:
+		l.require(conjuncts(f, source))
+	case subject.Post:
+		l.Rules.Post = append(l.Rules.Post, conjuncts(l.withoutGarbage(f), source)...)
+	case subject.Panics:
+		l.Rules.Panics = append(l.Rules.Panics, rules.Clause{Formula: f, Source: source})
+	case subject.Case:
+		l.addCase(d.Name, rules.Clause{Formula: f, Source: source})
+	}
+	return nil
+}
+
+func (l *lowering) require(clauses []rules.Clause) {
+	for _, c := range clauses {
+		l.Inputs = append(l.Inputs, gen.Clause(c))
+	}
+}
+
+// addCase adds a goal, or another way to meet the goal of that name.
+func (l *lowering) addCase(name string, clause rules.Clause) {
+	for i := range l.Rules.Cases {
+		if c := &l.Rules.Cases[i]; c.Name == name {
+			c.Formula = core.New(core.Or, c.Formula, clause.Formula)
+			return
+		}
+	}
+	l.Rules.Cases = append(l.Rules.Cases, rules.Case{Name: name, Clause: clause})
+}
+
+// conjuncts splits a formula at its outermost conjunctions. Each part has the
+// innermost source that covers it.
+func conjuncts(f *core.Node, source core.Source) []rules.Clause {
+	var clauses []rules.Clause
+	seen := map[*core.Node]bool{}
+	var split func(*core.Node, core.Source)
+	split = func(f *core.Node, source core.Source) {
+		if seen[f] {
+			return
+		}
+		seen[f] = true
+		if f.Source != nil {
+			source = *f.Source
+		}
+		if f.Op != core.And {
+			sourced := *f
+			sourced.Source = &source
+			clauses = append(clauses, rules.Clause{Formula: &sourced, Source: source})
+			return
+		}
+		for _, part := range f.Args {
+			split(part, source)
+		}
+	}
+	split(f, source)
+	return clauses
+}

@@ -1,0 +1,75 @@
+package contract
+
+import (
+	"github.com/testera-go/testera/check/contract/rules"
+	"github.com/testera-go/testera/gen/heap"
+	"github.com/testera-go/testera/relational"
+	"github.com/testera-go/testera/relational/core"
+)
+
+// invariant makes a formula hold for every value of a type, before and after the call.
+func (l *lowering) invariant(id heap.TypeID, source core.Source) error {
+	t := l.schema.Type(id)
+	if t.Kind != heap.Struct && !t.Kind.IsContainer() {
+		return core.Errorf(source.Pos, "an invariant belongs on a struct, slice, array or map type; "+
+			"limit a value of type %s with a domain, or with an invariant of the struct that holds it", t.Short())
+	}
+	for _, isAfter := range []bool{false, true} {
+		this := &core.Var{Name: "this", Arity: 1}
+		f, err := l.formulas.Invariant(source, relational.SigID(id), this, isAfter)
+		if err != nil {
+			return err
+		}
+		if isAfter {
+			l.Rules.Invariants = append(l.Rules.Invariants, l.forEvery(id, this, l.withoutGarbage(f), source, after)...)
+		} else {
+			l.require(l.forEvery(id, this, f, source, func(rel *core.Node) *core.Node { return rel }))
+		}
+	}
+	return nil
+}
+
+// forEvery returns the conjuncts of f with this bound to each value of a type.
+// read moves a relation to the state that f is about.
+func (l *lowering) forEvery(id heap.TypeID, this *core.Var, f *core.Node, source core.Source, read func(*core.Node) *core.Node) []rules.Clause {
+	var clauses []rules.Clause
+	bind := func(owner heap.TypeID, f *core.Node) {
+		for _, c := range conjuncts(f, source) {
+			c.Formula = core.Bind(core.All, []*core.Var{this}, read(l.sig(owner)), c.Formula)
+			clauses = append(clauses, c)
+		}
+	}
+	if l.hasAtoms(id) {
+		bind(id, f)
+	}
+	if l.schema.Type(id).Kind == heap.Struct {
+		return clauses
+	}
+	// A container in a field has no atom, so the field's owner stands in for it.
+	items := l.field(rules.Field{Owner: id})
+	for i, t := range l.schema.Types {
+		for j, field := range t.Fields {
+			if owner := heap.TypeID(i); field.Type == id {
+				bind(owner, standIn(f, this, items, read(l.field(rules.Field{Owner: owner, Index: j}))))
+			}
+		}
+	}
+	return clauses
+}
+
+// standIn returns f with the items of this read from a field of this.
+func standIn(f *core.Node, this *core.Var, items, field *core.Node) *core.Node {
+	var either *core.Node
+	return core.Rewrite(f, func(n *core.Node) *core.Node {
+		switch {
+		case n.Op == core.Rel && n.Rel == items.Rel:
+			if either == nil {
+				either = core.New(core.Union, n, core.New(core.DomainRestrict, core.NewVariable(this), field))
+			}
+			return either
+		case n.Op == core.Join && n.Args[1] == either && n.Args[0].Op == core.Variable && n.Args[0].Vars[0] == this:
+			return n.WithArgs(n.Args[0], field)
+		}
+		return n
+	})
+}
