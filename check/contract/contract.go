@@ -55,6 +55,9 @@ func Lower(schema *heap.Schema, text *rules.Text) (*Contract, error) {
 			return nil, err
 		}
 	}
+	for _, c := range slices.Concat(l.Rules.Valid, l.Rules.Pre) {
+		l.Inputs = append(l.Inputs, gen.Clause{Formula: c.Formula, Source: c.Source})
+	}
 	return &l.Contract, nil
 }
 
@@ -85,7 +88,7 @@ func (l *lowering) directive(d subject.Directive) error {
 	}
 	switch d.Verb {
 	case subject.Pre:
-		l.require(conjuncts(f, source))
+		l.Rules.Pre = append(l.Rules.Pre, conjuncts(f, source)...)
 	case subject.Post:
 		l.Rules.Post = append(l.Rules.Post, conjuncts(l.withoutGarbage(f), source)...)
 	case subject.Panics:
@@ -94,12 +97,6 @@ func (l *lowering) directive(d subject.Directive) error {
 		l.addCase(d.Name, rules.Clause{Formula: f, Source: source})
 	}
 	return nil
-}
-
-func (l *lowering) require(clauses []rules.Clause) {
-	for _, c := range clauses {
-		l.Inputs = append(l.Inputs, gen.Clause(c))
-	}
 }
 
 // addCase adds a goal, or another way to meet the goal of that name.

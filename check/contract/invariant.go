@@ -23,7 +23,7 @@ func (l *lowering) invariant(id heap.TypeID, source core.Source) error {
 		if isAfter {
 			l.Rules.Invariants = append(l.Rules.Invariants, l.forEvery(id, this, l.withoutGarbage(f), source, after)...)
 		} else {
-			l.require(l.forEvery(id, this, f, source, func(rel *core.Node) *core.Node { return rel }))
+			l.Rules.Valid = append(l.Rules.Valid, l.forEvery(id, this, f, source, func(rel *core.Node) *core.Node { return rel })...)
 		}
 	}
 	return nil

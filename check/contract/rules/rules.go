@@ -34,7 +34,9 @@ type Constant struct {
 // read after the call. A sig then holds what is reachable, while a field has a
 // row for every object of the input as well, reachable or not.
 type Rules struct {
-	// Invariants read only the state after the call, and held before it.
+	// Valid are the invariants before the call. An input satisfies them and Pre.
+	Valid, Pre []Clause
+	// Invariants read only the state after the call.
 	Invariants []Clause
 	// Post reads both states.
 	Post []Clause
