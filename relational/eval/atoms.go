@@ -19,6 +19,8 @@ type Atoms struct {
 	numbers []number
 	small   [smallInts]Atom
 	others  map[core.Value]Atom
+	// generation grows whenever the number of an atom may have come to mean something else.
+	generation uint64
 }
 
 func newAtoms() Atoms {
@@ -45,6 +47,7 @@ func (as *Atoms) Intern(v core.Value) Atom {
 	if slot := as.smallSlot(v); slot != nil {
 		if *slot == None {
 			*slot = as.add(v)
+			as.generation++
 		}
 		return *slot
 	}
@@ -52,6 +55,7 @@ func (as *Atoms) Intern(v core.Value) Atom {
 	if a == None {
 		a = as.add(v)
 		as.others[v] = a
+		as.generation++
 	}
 	return a
 }
@@ -74,8 +78,10 @@ func (as *Atoms) forget(mark Atom) {
 	for _, v := range as.values[mark:] {
 		if slot := as.smallSlot(v); slot != nil {
 			*slot = None
+			as.generation++
 		} else if v.Kind != core.ObjectValue || v.Int < 0 {
 			delete(as.others, v)
+			as.generation++
 		}
 	}
 	as.values, as.numbers = as.values[:mark], as.numbers[:mark]

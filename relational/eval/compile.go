@@ -7,23 +7,27 @@ type compiler struct {
 	e *Evaluator
 	// repeated has the terms that may be asked for twice with the same values of their variables.
 	repeated map[*term]bool
-	// looping has the terms that contain a loop.
-	looping map[*term]bool
 	// recurring has the variables of inner loops, which may take a value many times.
 	recurring map[*variable]bool
 
+	// lasting has the closures whose results outlive an evaluation, and own has the others.
+	own, lasting closures
+}
+
+// closures are compiled terms.
+type closures struct {
 	formulas map[*term]func() bool
 	numbers  map[*term]func() number
 	atoms    map[*term]func() Atom
 	sets     map[*term]func() set
 }
 
-func newCompiler(e *Evaluator, root *term) *compiler {
-	c := &compiler{
-		e: e, repeated: map[*term]bool{}, looping: map[*term]bool{}, recurring: map[*variable]bool{},
-		formulas: map[*term]func() bool{}, numbers: map[*term]func() number{},
-		atoms: map[*term]func() Atom{}, sets: map[*term]func() set{},
-	}
+func newClosures() closures {
+	return closures{map[*term]func() bool{}, map[*term]func() number{}, map[*term]func() Atom{}, map[*term]func() set{}}
+}
+
+func newCompiler(e *Evaluator, lasting closures, root *term) *compiler {
+	c := &compiler{e: e, repeated: map[*term]bool{}, recurring: map[*variable]bool{}, own: newClosures(), lasting: lasting}
 	c.survey(root, root.innermost())
 	return c
 }
@@ -37,12 +41,11 @@ func (c *compiler) survey(t *term, loop *variable) {
 	}
 	for i, arg := range t.args {
 		if t.v != nil && i == len(t.args)-1 {
-			c.recurring[t.v], c.looping[t] = len(t.free) > 0, true
+			c.recurring[t.v] = len(t.free) > 0
 			c.survey(arg, t.v)
 		} else {
 			c.survey(arg, t.innermost())
 		}
-		c.looping[t] = c.looping[t] || c.looping[arg]
 	}
 }
 
@@ -59,7 +62,13 @@ func isCheap(t *term) bool {
 
 // compiled returns the closure of a term. One that would repeat its work keeps
 // its result until its innermost variable is next bound.
-func compiled[T any](c *compiler, done map[*term]func() T, t *term, compile func(*term) func() T) func() T {
+func compiled[T any](c *compiler, done, lasting map[*term]func() T, t *term, compile func(*term) func() T) func() T {
+	if t.loops && len(t.free) == 0 {
+		if lasting[t] == nil {
+			lasting[t] = kept(c.e, t.tables, compile(t))
+		}
+		return lasting[t]
+	}
 	if done[t] != nil {
 		return done[t]
 	}
@@ -89,10 +98,30 @@ func cached[T any](compute func() T, stamp *uint64) func() T {
 	}
 }
 
+// kept computes a result again only when one of the tables has changed.
+func kept[T any](e *Evaluator, tables []*Table, compute func() T) func() T {
+	last := &struct {
+		cacheEntry[T]
+		version uint64
+	}{}
+	return func() T {
+		if last.stamp != e.epoch {
+			version := 1 + e.generation
+			for _, table := range tables {
+				version += table.version
+			}
+			if last.stamp = e.epoch; last.version != version {
+				last.version, last.value = version, compute()
+			}
+		}
+		return last.value
+	}
+}
+
 // tabulated remembers, for the length of an evaluation, the result for each
 // value of the only variable of a costly term in an inner loop.
 func tabulated[T bool | number](c *compiler, t *term, compute func() T) func() T {
-	if len(t.free) != 1 || !c.recurring[t.free[0]] || !c.looping[t] {
+	if len(t.free) != 1 || !c.recurring[t.free[0]] || !t.loops {
 		return compute
 	}
 	v, e := t.free[0], c.e
@@ -110,19 +139,21 @@ func tabulated[T bool | number](c *compiler, t *term, compute func() T) func() T
 }
 
 func (c *compiler) formula(t *term) func() bool {
-	return compiled(c, c.formulas, t, func(t *term) func() bool { return tabulated(c, t, c.test(t, true)) })
+	return compiled(c, c.own.formulas, c.lasting.formulas, t, func(t *term) func() bool { return tabulated(c, t, c.test(t, true)) })
 }
 
 func (c *compiler) number(t *term) func() number {
-	return compiled(c, c.numbers, t, func(t *term) func() number { return tabulated(c, t, c.arithmetic(t)) })
+	return compiled(c, c.own.numbers, c.lasting.numbers, t, func(t *term) func() number { return tabulated(c, t, c.arithmetic(t)) })
 }
 
 // atom compiles a lone set.
-func (c *compiler) atom(t *term) func() Atom { return compiled(c, c.atoms, t, c.loneSet) }
+func (c *compiler) atom(t *term) func() Atom {
+	return compiled(c, c.own.atoms, c.lasting.atoms, t, c.loneSet)
+}
 
 func (c *compiler) set(t *term) func() set {
 	if !t.lone {
-		return compiled(c, c.sets, t, c.anySet)
+		return compiled(c, c.own.sets, c.lasting.sets, t, c.anySet)
 	}
 	atom, own := c.atom(t), new(spill)
 	return func() set { return set{}.add(atom(), own) }

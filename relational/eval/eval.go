@@ -2,7 +2,8 @@
 //
 // A formula is first lowered to terms in which every set has one column, so no
 // wider relation is ever built. The terms are then compiled to closures that
-// keep their own scratch space, and do not allocate once they are warm.
+// keep their own scratch space, and do not allocate once they are warm. A costly
+// result is kept for as long as the tables that it came from do not change.
 package eval
 
 import (
@@ -17,8 +18,11 @@ type Evaluator struct {
 	Atoms
 	relations []core.Relation
 	tables    map[Read]*Table
-	// epoch counts evaluations. Nothing that is cached outlives one.
+	// epoch counts evaluations.
 	epoch uint64
+	// Formulas are lowered together, so that they share the costly terms that have no free variables.
+	lowering *lowering
+	lasting  closures
 }
 
 // Read names a relation in one of the two states.
@@ -29,7 +33,9 @@ type Read struct {
 
 // New returns an evaluator whose relations, of arity 3 at most, are all empty.
 func New(relations []core.Relation) *Evaluator {
-	return &Evaluator{Atoms: newAtoms(), relations: relations, tables: map[Read]*Table{}}
+	e := &Evaluator{Atoms: newAtoms(), relations: relations, tables: map[Read]*Table{}, lasting: newClosures()}
+	e.lowering = newLowering(e)
+	return e
 }
 
 // Table returns the storage of a relation. It is the same on every call.
@@ -51,14 +57,15 @@ type Formula struct {
 // Compile prepares a formula that has no free variables. It returns a
 // [core.Error] for one that cannot be decided, such as one that ranges over all integers.
 func (e *Evaluator) Compile(n *core.Node) (*Formula, error) {
-	l := newLowering(e)
+	l := e.lowering
 	holds, fails := l.formula(n, true), l.formula(n, false)
 	if l.err != nil {
+		e.lowering = newLowering(e)
 		return nil, l.err
 	}
-	f := &Formula{e: e, node: n, holds: newCompiler(e, holds).formula(holds)}
+	f := &Formula{e: e, node: n, holds: newCompiler(e, e.lasting, holds).formula(holds)}
 	if l.isPartial(n) {
-		f.fails = newCompiler(e, fails).formula(fails)
+		f.fails = newCompiler(e, e.lasting, fails).formula(fails)
 	}
 	return f, nil
 }

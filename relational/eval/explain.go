@@ -75,7 +75,7 @@ type explainer struct {
 
 func (x *explainer) compiler(t *term) *compiler {
 	x.e.epoch++
-	return newCompiler(x.e, t)
+	return newCompiler(x.e, newClosures(), t)
 }
 
 func (x *explainer) isTrue(t *term) bool { return x.compiler(t).formula(t)() }

@@ -24,6 +24,8 @@ func (b *builder) loop(op core.Op, over *term, body func(x *term) *term) *term {
 		return b.yes
 	case op == opFilter && inner == b.yes, op == opFlatMap && inner == x:
 		return over
+	case op == opReach && stepTables(inner, x.v) != nil:
+		x, inner = b.walker, body(b.walker)
 	}
 	return b.intern(shape{op: op, v: x.v}, over, inner)
 }

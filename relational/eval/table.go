@@ -16,6 +16,8 @@ type Table struct {
 	values  []Atom   // by owner
 	rows    [][]Entry
 
+	// version grows with every change, so a sum of versions tells whether any of several tables changed.
+	version uint64
 	inverse *inverse
 }
 
@@ -27,6 +29,7 @@ type Entry struct{ Key, Value Atom }
 // Add puts an atom in a set.
 func (t *Table) Add(a Atom) {
 	t.members = reach(t.members, a/64)
+	t.version += ^t.members[a/64] >> (a % 64) & 1
 	t.members[a/64] |= 1 << (a % 64)
 	t.only = a
 }
@@ -34,6 +37,7 @@ func (t *Table) Add(a Atom) {
 // Remove takes an atom out of a set, if it is there.
 func (t *Table) Remove(a Atom) {
 	if int(a/64) < len(t.members) {
+		t.version += t.members[a/64] >> (a % 64) & 1
 		t.members[a/64] &^= 1 << (a % 64)
 	}
 	if t.only == a {
@@ -46,6 +50,7 @@ func (t *Table) Set(owner, value Atom) {
 	if int(owner) >= len(t.values) {
 		t.values = reach(t.values, owner)
 	}
+	t.version += uint64(t.values[owner] ^ value)
 	t.values[owner] = value
 }
 
@@ -59,8 +64,9 @@ func (t *Table) Get(owner Atom) Atom {
 
 // Row makes an owner's row n entries long, and returns it to be filled in.
 // Entries that the row had before stay as they were, even after it was shorter
-// for a time. The slice is the row's storage until the row is made longer than ever.
+// for a time. The slice may be written to until the next evaluation.
 func (t *Table) Row(owner Atom, n int) []Entry {
+	t.version++
 	t.rows = reach(t.rows, owner)
 	row := t.rows[owner]
 	if n > cap(row) {
@@ -72,10 +78,15 @@ func (t *Table) Row(owner Atom, n int) []Entry {
 
 // Clear removes every tuple and keeps the storage. It leaves each row with no entries.
 func (t *Table) Clear() {
-	t.members, t.only, t.values = t.members[:0], None, t.values[:0]
+	t.version++
 	for owner, row := range t.rows {
 		t.rows[owner] = row[:0]
 	}
+	// Keeping the low atoms' cells spares growing again for each, and dropping
+	// the others keeps one huge state from slowing all that follow.
+	t.members, t.only, t.values = t.members[:min(len(t.members), 1)], None, t.values[:min(len(t.values), 64)]
+	clear(t.members)
+	clear(t.values)
 }
 
 func (t *Table) row(owner Atom) []Entry {

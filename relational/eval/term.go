@@ -24,6 +24,9 @@ type term struct {
 	args []*term
 	id   int
 	free []*variable // outermost first
+	// tables are all that it reads, and loops is set if it contains a loop.
+	tables []*Table
+	loops  bool
 	// lone promises at most one atom.
 	lone bool
 	// open marks a set with no end, such as the integers. It can only filter another.
@@ -38,7 +41,7 @@ type shape struct {
 	n     int64 // a number, the atom of a literal, or a column
 }
 
-// variable holds the atom of a loop. One term binds it.
+// variable holds the atom of a loop. No term binds it inside another that does.
 type variable struct {
 	id   int // an inner variable has a greater one
 	atom Atom
@@ -68,6 +71,8 @@ type builder struct {
 	variables int
 
 	yes, no, empty, univ *term
+	// walker is the variable of each closure that only follows fields, which makes equal ones one term.
+	walker *term
 
 	// at is the source that is being lowered, and err the first fault found.
 	at  core.Pos
@@ -82,6 +87,7 @@ type termKey struct {
 func newBuilder() *builder {
 	b := &builder{terms: map[termKey]*term{}}
 	b.yes, b.no, b.empty, b.univ = b.apply(core.True), b.apply(core.False), b.apply(core.Empty), b.apply(core.Univ)
+	b.walker = b.variable()
 	return b
 }
 
@@ -107,8 +113,16 @@ func (b *builder) intern(s shape, args ...*term) *term {
 		return t
 	}
 	t := &term{shape: s, args: slices.Clone(args), id: len(b.terms)}
+	if t.loops = s.v != nil && len(args) > 0; s.table != nil {
+		t.tables = []*Table{s.table}
+	}
 	for _, arg := range args {
-		t.free = append(t.free, arg.free...)
+		t.free, t.loops = append(t.free, arg.free...), t.loops || arg.loops
+		for _, table := range arg.tables {
+			if !slices.Contains(t.tables, table) {
+				t.tables = append(t.tables, table)
+			}
+		}
 	}
 	t.free = slices.DeleteFunc(t.free, func(v *variable) bool { return v == s.v })
 	slices.SortFunc(t.free, func(v, w *variable) int { return cmp.Compare(v.id, w.id) })

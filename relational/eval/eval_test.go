@@ -1,0 +1,256 @@
+package eval_test
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/testera-go/testera/internal/reference"
+	"github.com/testera-go/testera/relational/circuit"
+	"github.com/testera-go/testera/relational/core"
+	"github.com/testera-go/testera/relational/eval"
+	"github.com/testera-go/testera/relational/translate"
+)
+
+var seeds = flag.Int("seeds", 1000, "how many groups of random formulas to try")
+
+var relations = []core.Relation{
+	{Name: "root", Arity: 1, Functional: true},
+	{Name: "s", Arity: 1},
+	{Name: "f", Arity: 2, Functional: true},
+	{Name: "g", Arity: 2, Functional: true},
+	{Name: "r", Arity: 2},
+	{Name: "xs", Arity: 3, Functional: true},
+	{Name: "t", Arity: 3},
+}
+
+// world is an evaluator and the same state for the reference.
+type world struct {
+	*eval.Evaluator
+	reference.Generator
+	reference.Instance
+	values []core.Value
+	reads  []eval.Read
+}
+
+func newWorld(seed int, extra ...core.Value) *world {
+	w := &world{Evaluator: eval.New(relations)}
+	w.Rand, w.Partial = rand.New(rand.NewPCG(uint64(seed), 1)), seed%4 == 0
+	w.Before, w.After = map[core.RelID][]reference.Tuple{}, map[core.RelID][]reference.Tuple{}
+	// Sets change their form at the 64th atom.
+	for range []int{0, 60, 200}[seed%3] {
+		w.Object()
+	}
+	for range 2 + seed%2 {
+		w.values = append(w.values, w.Value(w.Object()))
+	}
+	w.Literals = append([]core.Value{core.Int(0), core.Int(1)}, extra...)
+	w.values = append(w.values, w.Literals...)
+	for id, r := range relations {
+		for _, after := range []bool{false, true} {
+			w.Leaves = append(w.Leaves, &core.Node{Op: core.Rel, Rel: core.RelID(id), Arity: r.Arity, After: after})
+			w.reads = append(w.reads, eval.Read{Rel: core.RelID(id), After: after})
+		}
+	}
+	return w
+}
+
+func (w *world) atom(v core.Value) eval.Atom {
+	if v.Kind == core.ObjectValue {
+		return eval.Atom(v.Int)
+	}
+	return w.Intern(v)
+}
+
+func (w *world) state(r eval.Read) map[core.RelID][]reference.Tuple {
+	if r.After {
+		return w.After
+	}
+	return w.Before
+}
+
+// change gives a relation new tuples, either in place or from scratch.
+func (w *world) change(r eval.Read) {
+	relation, table := relations[r.Rel], w.Table(r)
+	if r.After {
+		table.Clear()
+	}
+	for _, tuple := range w.state(r)[r.Rel] {
+		switch owner := w.atom(tuple[0]); {
+		case r.After:
+		case relation.Arity == 1:
+			table.Remove(owner)
+		case relation.Arity == 2 && relation.Functional:
+			table.Set(owner, eval.None)
+		default:
+			table.Row(owner, 0)
+		}
+	}
+	w.state(r)[r.Rel] = w.Tuples(relation, w.values)
+	lengths := map[eval.Atom]int{}
+	for _, tuple := range w.state(r)[r.Rel] {
+		switch owner, value := w.atom(tuple[0]), w.atom(tuple[len(tuple)-1]); {
+		case relation.Arity == 1:
+			table.Add(owner)
+		case relation.Arity == 2 && relation.Functional:
+			table.Set(owner, value)
+		default:
+			table.Row(owner, lengths[owner]+1)[lengths[owner]] = eval.Entry{Key: w.atom(tuple[1]), Value: value}
+			lengths[owner]++
+		}
+	}
+}
+
+// smallest returns the first closed part of f, operands first, that is wrong.
+func smallest(f *core.Node, wrong func(*core.Node) bool) string {
+	free, found := core.FreeVars{}, f
+	core.Walk(f, func(n *core.Node) {
+		if found == f && n.Op.IsFormula() && len(free.Of(n)) == 0 && wrong(n) {
+			found = n
+		}
+	})
+	return reference.Format(found, relations)
+}
+
+func decide(f *eval.Formula) reference.Truth {
+	switch holds, err := f.Holds(); {
+	case err != nil:
+		return reference.Undefined
+	case holds:
+		return reference.True
+	}
+	return reference.False
+}
+
+func (w *world) compile(t testing.TB, n *core.Node) *eval.Formula {
+	t.Helper()
+	f, err := w.Compile(n)
+	if err != nil {
+		t.Fatalf("%s: %v", reference.Format(n, relations), err)
+	}
+	return f
+}
+
+// Formulas of one evaluator share results and keep them while tables change
+// under them, so each seed runs several through a series of states.
+func TestAgreesWithReference(t *testing.T) {
+	extras := [][]core.Value{
+		{core.Int(2)}, {core.Int(-3)}, {core.String("a"), core.String("b")}, {core.Float(0.5), core.Float(-1)},
+		{core.Int(math.MaxInt64), core.Int(math.MinInt64)}, {core.Int(1 << 62), core.Int(1<<62 - 1)},
+		{core.BigInt(new(big.Int).Lsh(big.NewInt(-1), 70)), core.Int(1 << 31)},
+	}
+	outcomes := map[reference.Truth]int{}
+	for seed := range *seeds {
+		w := newWorld(seed, extras[seed%len(extras)]...)
+		nodes := []*core.Node{w.Formula(1 + seed%4), w.Formula(2)}
+		nodes = append(nodes, core.New(core.Iff, nodes...))
+		var formulas []*eval.Formula
+		for _, n := range nodes {
+			formulas = append(formulas, w.compile(t, n))
+		}
+		for step := range 6 {
+			for _, r := range w.reads {
+				if step == 0 || w.Rand.IntN(4) == 0 {
+					w.change(r)
+				}
+			}
+			for i, f := range formulas {
+				got, want := decide(f), w.Decide(nodes[i])
+				if outcomes[want]++; got != want {
+					part := smallest(nodes[i], func(n *core.Node) bool { return decide(w.compile(t, n)) != w.Decide(n) })
+					t.Fatalf("seed %d: got %v, want %v, because of %s\nin %v", seed, got, want, part, w.Instance)
+				}
+				if got == reference.False && step == 0 {
+					f.Explain()
+				}
+			}
+		}
+	}
+	if len(outcomes) != 3 || outcomes[reference.True] < *seeds || outcomes[reference.False] < *seeds {
+		t.Errorf("the formulas are too alike: %v", outcomes)
+	}
+}
+
+// symbolic is a circuit with an input for each tuple of several states.
+type symbolic struct {
+	*circuit.Circuit
+	translator *translate.Translator
+	inputs     map[string]circuit.Lit
+}
+
+func tupleKey(r eval.Read, tuple reference.Tuple) string { return fmt.Sprint(r, tuple) }
+
+func newSymbolic(w *world, states []map[eval.Read][]reference.Tuple) *symbolic {
+	s := &symbolic{Circuit: circuit.New(), inputs: map[string]circuit.Lit{}}
+	s.translator = translate.New(s.Circuit, translate.Options{})
+	for i, r := range w.reads {
+		var entries []translate.Entry
+		for _, state := range states {
+			for _, tuple := range state[r] {
+				if _, ok := s.inputs[tupleKey(r, tuple)]; !ok {
+					entry := translate.Entry{Lit: s.Input()}
+					for _, v := range tuple {
+						entry.Atoms = append(entry.Atoms, s.translator.Atom(v))
+					}
+					s.inputs[tupleKey(r, tuple)], entries = entry.Lit, append(entries, entry)
+				}
+			}
+		}
+		s.translator.Bind(w.Leaves[i], relations[r.Rel].Functional, entries)
+	}
+	return s
+}
+
+func (s *symbolic) decide(t *testing.T, f *core.Node, state map[eval.Read][]reference.Tuple) reference.Truth {
+	truth, err := s.translator.Formula(context.Background(), f)
+	if err != nil {
+		t.Fatalf("%s: %v", reference.Format(f, relations), err)
+	}
+	var present []circuit.Lit
+	for r, tuples := range state {
+		for _, tuple := range tuples {
+			present = append(present, s.inputs[tupleKey(r, tuple)])
+		}
+	}
+	switch values := s.Eval(func(l circuit.Lit) bool { return slices.Contains(present, l) }); {
+	case values.Of(truth.Holds) == values.Of(truth.Fails):
+		return reference.Undefined
+	case values.Of(truth.Holds):
+		return reference.True
+	}
+	return reference.False
+}
+
+func TestAgreesWithCircuit(t *testing.T) {
+	extras := [][]core.Value{{core.Int(2)}, {core.Int(-3)}, {core.String("a"), core.String("b")}}
+	for seed := range *seeds {
+		w := newWorld(seed, extras[seed/3%len(extras)]...)
+		n := w.Formula(1 + seed%3)
+		f := w.compile(t, n)
+		var states []map[eval.Read][]reference.Tuple
+		var answers []reference.Truth
+		for range 5 {
+			state := map[eval.Read][]reference.Tuple{}
+			for _, r := range w.reads {
+				w.change(r)
+				state[r] = w.state(r)[r.Rel]
+			}
+			states, answers = append(states, state), append(answers, decide(f))
+		}
+		s := newSymbolic(w, states)
+		for i, state := range states {
+			if got := s.decide(t, n, state); got != answers[i] {
+				for r, tuples := range state {
+					w.state(r)[r.Rel] = tuples
+				}
+				part := smallest(n, func(n *core.Node) bool { return newSymbolic(w, states).decide(t, n, state) != w.Decide(n) })
+				t.Fatalf("seed %d: the circuit says %v and the evaluator %v, because of %s\nin %v", seed, got, answers[i], part, w.Instance)
+			}
+		}
+	}
+}
