@@ -1,0 +1,16 @@
+module github.com/testera-go/testera/examples/external
+
+go 1.24.0
+
+require (
+	github.com/dominikbraun/graph v0.16.1
+	github.com/emirpasic/gods v1.18.1
+	github.com/hashicorp/go-immutable-radix v1.3.1
+	github.com/zyedidia/generic v1.0.0
+)
+
+require (
+	github.com/hashicorp/golang-lru v0.5.0 // indirect
+	github.com/segmentio/fasthash v1.0.3 // indirect
+	golang.org/x/exp v0.0.0-20220218215828-6cf2b201936e // indirect
+)
