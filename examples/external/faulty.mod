@@ -1,10 +1,11 @@
+// The releases that have the bugs. That of gods predates its AVL tree, so go mod tidy would undo it.
 module github.com/testera-go/testera/examples/external
 
 go 1.24.0
 
 require (
 	github.com/dominikbraun/graph v0.16.0
-	github.com/emirpasic/gods v1.18.1
+	github.com/emirpasic/gods v1.7.0
 	github.com/hashicorp/go-immutable-radix v1.3.0
 	github.com/zyedidia/generic v0.2.0
 )
