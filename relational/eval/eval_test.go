@@ -27,7 +27,13 @@ var relations = []core.Relation{
 	{Name: "r", Arity: 2},
 	{Name: "xs", Arity: 3, Functional: true},
 	{Name: "t", Arity: 3},
+	{Name: "size", Arity: 1, Functional: true},
+	{Name: "rank", Arity: 2, Functional: true},
+	{Name: "ints", Arity: 3, Functional: true},
 }
+
+// firstLadder is the first of the relations that hold only integers, which the circuit orders.
+const firstLadder = 7
 
 // world is an evaluator and the same state for the reference.
 type world struct {
@@ -94,6 +100,9 @@ func (w *world) change(r eval.Read) {
 	w.state(r)[r.Rel] = w.Tuples(relation, w.values)
 	lengths := map[eval.Atom]int{}
 	for _, tuple := range w.state(r)[r.Rel] {
+		if r.Rel >= firstLadder {
+			tuple[len(tuple)-1] = core.Int(w.Rand.Int64N(5) - 1)
+		}
 		switch owner, value := w.atom(tuple[0]), w.atom(tuple[len(tuple)-1]); {
 		case relation.Arity == 1:
 			table.Add(owner)
@@ -202,8 +211,28 @@ func newSymbolic(w *world, states []map[eval.Read][]reference.Tuple) *symbolic {
 			}
 		}
 		s.translator.Bind(w.Leaves[i], relations[r.Rel].Functional, entries)
+		if r.Rel >= firstLadder {
+			s.bindLadders(w.Leaves[i], entries)
+		}
 	}
 	return s
+}
+
+func (s *symbolic) bindLadders(rel *core.Node, entries []translate.Entry) {
+	last := rel.Arity - 1
+	value := func(e translate.Entry) core.Value { return s.translator.Value(e.Atoms[last]) }
+	rows := map[string][]translate.Entry{}
+	for _, e := range entries {
+		rows[fmt.Sprint(e.Atoms[:last])] = append(rows[fmt.Sprint(e.Atoms[:last])], e)
+	}
+	for _, row := range rows {
+		slices.SortFunc(row, func(a, b translate.Entry) int { return value(a).Compare(value(b)) })
+		values, atLeast := make([]core.Value, len(row)), make([]circuit.Lit, len(row)+1)
+		for i, e := range slices.Backward(row) {
+			values[i], atLeast[i] = value(e), s.Or(e.Lit, atLeast[i+1])
+		}
+		s.translator.BindLadder(rel, row[0].Atoms[:last], values, atLeast[:len(row)])
+	}
 }
 
 func (s *symbolic) decide(t *testing.T, f *core.Node, state map[eval.Read][]reference.Tuple) reference.Truth {
