@@ -97,13 +97,13 @@ func (d *drawing) drawObject(object int) {
 		if label != "" {
 			label += " = "
 		}
-		fmt.Fprintf(&cells, `<tr><td align="left" bgcolor="%s">%s</td></tr>`, fill, escapeLabel(label+r.text))
+		fmt.Fprintf(&cells, `<tr><td align="left" bgcolor="%s">%s</td></tr>`, fill, EscapeLabel(label+r.text))
 	}
 	if len(rows) == 0 && object != 0 && d.isRoot(object) {
 		return
 	}
 	fmt.Fprintf(d.out, "\t%s [label=<<table border=\"1\" cellborder=\"0\" cellspacing=\"0\" cellpadding=\"3\" color=\"%s\">"+
-		"<tr><td bgcolor=\"%s\">%s</td></tr>%s</table>>]\n%s", d.id(object), box.ink, box.fill, escapeLabel(title), &cells, &arrows)
+		"<tr><td bgcolor=\"%s\">%s</td></tr>%s</table>>]\n%s", d.id(object), box.ink, box.fill, EscapeLabel(title), &cells, &arrows)
 }
 
 func (d *drawing) drawArrow(out *strings.Builder, from int, label string, target heap.Ref, colours palette) {
@@ -119,7 +119,7 @@ func (d *drawing) drawArrow(out *strings.Builder, from int, label string, target
 	case d.depth[head] == d.depth[tail]:
 		direction = ", constraint=false"
 	}
-	fmt.Fprintf(out, "\t%s -> %s [label=< %s >, color=%q, fontcolor=%[4]q%s]\n", d.id(tail), d.id(head), escapeLabel(label), colours.ink, direction)
+	fmt.Fprintf(out, "\t%s -> %s [label=< %s >, color=%q, fontcolor=%[4]q%s]\n", d.id(tail), d.id(head), EscapeLabel(label), colours.ink, direction)
 }
 
 func (d *drawing) id(object int) string {
@@ -130,8 +130,8 @@ func (d *drawing) id(object int) string {
 	return `"` + strings.TrimSpace(d.side+" "+name) + `"`
 }
 
-// escapeLabel keeps text as it is within an HTML-like label, where Graphviz
+// EscapeLabel keeps text as it is within an HTML-like label, where Graphviz
 // reads both markup and backslash escapes such as \N.
-func escapeLabel(text string) string {
+func EscapeLabel(text string) string {
 	return html.EscapeString(strings.ReplaceAll(text, `\`, `\\`))
 }

@@ -9,6 +9,12 @@ import (
 	"github.com/testera-go/testera/gen/heap"
 )
 
+// Literal returns an expression for a value of the state, with its type. There
+// is none if the value has pointers, or parts that the file cannot name.
+func (f *GoFile) Literal(s *State, v *heap.Value) (string, bool) {
+	return (&builder{GoFile: f, state: s}).typedLiteral(v, f.pkg)
+}
+
 // literal returns an expression that is assignable to v's type. There is none
 // if it would need a name that the file cannot use, or a variable that is not
 // declared yet. around is the package of the nearest named type around v.
