@@ -5,10 +5,15 @@ import (
 	"fmt"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/testera-go/testera/check/session"
+	"github.com/testera-go/testera/check/worker"
 )
 
 const defaultBound = 3
@@ -36,6 +41,90 @@ func addRunFlag(cmd *cobra.Command, pattern **regexp.Regexp) {
 		*pattern, err = regexp.Compile(text)
 		return err
 	})
+}
+
+// addLimitFlags declares the limits on one call.
+func addLimitFlags(cmd *cobra.Command, limits *worker.Limits) {
+	*limits = worker.Limits{Time: session.DefaultCallTime, Memory: session.DefaultCallMemory}
+	cmd.Flags().Var((*duration)(&limits.Time), "call-timeout", "a call hangs if it computes or blocks for longer than `DURATION`")
+	cmd.Flags().Var((*byteSize)(&limits.Memory), "call-memory", "a call crashes if it keeps more than `SIZE` of memory")
+}
+
+// acceptGoFlags lets long flags be written with one dash, as for the go command: -race, -tags=a, -run X.
+func acceptGoFlags(root *cobra.Command, args []string) []string {
+	cmd, _, err := root.Find(args)
+	if err != nil {
+		return args
+	}
+	cmd.InitDefaultHelpFlag()
+	cmd.InitDefaultVersionFlag()
+	args = slices.Clone(args)
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		name, _, hasValue := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
+		flag := cmd.Flags().Lookup(name)
+		if flag == nil || args[i][0] != '-' {
+			continue
+		}
+		args[i] = "--" + strings.TrimLeft(args[i], "-")
+		if !hasValue && flag.NoOptDefVal == "" {
+			i++
+		}
+	}
+	return args
+}
+
+// refuseFlags returns an error if one of the named flags was given.
+func refuseFlags(cmd *cobra.Command, why string, names ...string) error {
+	for _, name := range names {
+		if cmd.Flags().Changed(name) {
+			return fmt.Errorf("--%s %s", name, why)
+		}
+	}
+	return nil
+}
+
+// duration is a flag for a time above zero.
+type duration time.Duration
+
+func (d *duration) Type() string { return "duration" }
+
+func (d *duration) String() string {
+	if *d == 0 {
+		return ""
+	}
+	return time.Duration(*d).String()
+}
+
+func (d *duration) Set(text string) error {
+	value, err := time.ParseDuration(text)
+	if err != nil || value <= 0 {
+		return errors.New("want a time above zero with its unit, such as 500ms, 30s or 2h")
+	}
+	*d = duration(value)
+	return nil
+}
+
+// byteSize is a flag for an amount of memory.
+type byteSize int64
+
+var byteSizeSyntax = regexp.MustCompile(`(?i)^(\d{1,7}(?:\.\d+)?) ?([MG])(?:i?B)?$`)
+
+func (b *byteSize) Type() string   { return "size" }
+func (b *byteSize) String() string { return fmt.Sprintf("%dMB", *b>>20) }
+
+func (b *byteSize) Set(text string) error {
+	var megabytes float64
+	if m := byteSizeSyntax.FindStringSubmatch(text); m != nil {
+		megabytes, _ = strconv.ParseFloat(m[1], 64) // the pattern has checked it
+		if strings.EqualFold(m[2], "G") {
+			megabytes *= 1 << 10
+		}
+	}
+	if megabytes < 1 {
+		return errors.New("want a size of 1MB or more, such as 64MB or 2GB")
+	}
+	*b = byteSize(megabytes * (1 << 20))
+	return nil
 }
 
 // atLeast is an integer flag with a lower limit.

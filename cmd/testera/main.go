@@ -19,18 +19,24 @@ func main() {
 	// The first signal asks the command to stop and clean up; a second one kills it.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop)
+	// By default a closed pipe would end the process on the spot, with temporary files left behind.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	os.Exit(int(execute(ctx)))
 }
 
 // execute runs the command line and prints any error.
 func execute(ctx context.Context) status {
-	err := newRootCommand().ExecuteContext(ctx)
+	root := newRootCommand()
+	root.SetArgs(acceptGoFlags(root, os.Args[1:]))
+	err := root.ExecuteContext(ctx)
 	var s status
 	switch {
 	case err == nil:
 		return passed
 	case errors.As(err, &s):
 		return s
+	case errors.Is(err, syscall.EPIPE):
+		return incomplete
 	case ctx.Err() != nil:
 		fmt.Fprintln(os.Stderr, "testera: interrupted")
 		return incomplete
@@ -57,7 +63,7 @@ Exit status: 0 everything passed, 1 a counterexample, 2 could not check,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
 	})
-	root.AddCommand(newCheckCommand())
+	root.AddCommand(newCheckCommand(), newMergeCommand(), newBuildCommand())
 	root.AddCommand(newGenCommand())
 	return root
 }

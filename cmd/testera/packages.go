@@ -2,7 +2,13 @@ package main
 
 import (
 	"fmt"
+	"go/build"
+	"os"
 	"path/filepath"
+	"regexp"
+	"runtime/debug"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,17 +18,73 @@ import (
 // packageFlags say how to get the harnesses of the packages on the command line.
 type packageFlags struct {
 	harness.Options
+	// built is a directory that the build command wrote.
+	built string
 }
 
 // add declares the flags that every command on Go packages has.
 func (f *packageFlags) add(cmd *cobra.Command) {
+	f.addBuildFlags(cmd)
+	if f.Extension == "" {
+		cmd.Flags().StringVar(&f.built, "harness", "", "run what 'testera build' wrote to `DIR`, with no Go toolchain or source")
+	}
+}
+
+func (f *packageFlags) addBuildFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.Tags, "tags", "", "comma-separated build `TAGS`, as for go test")
 	cmd.Flags().BoolVar(&f.Race, "race", false, "build with the race detector")
 }
 
 // load returns the harnesses of the packages that have targets. The caller closes the set.
-func (f *packageFlags) load(cmd *cobra.Command, patterns []string) (*harness.Set, error) {
-	return harness.Build(cmd.Context(), patterns, f.Options)
+func (f *packageFlags) load(cmd *cobra.Command, patterns []string) (set *harness.Set, err error) {
+	if f.built != "" {
+		return harness.Open(f.built, patterns, f.Options)
+	}
+	newStatusLine(cmd).while("building", func() { set, err = harness.Build(cmd.Context(), patterns, f.Options) })
+	return set, err
+}
+
+// replayCommand returns a function that writes the command line which replays an input of a package.
+func (f *packageFlags) replayCommand(h *harness.Harness) func(id string) string {
+	words, target := append(invocation(), "replay"), h.Package
+	if f.built != "" {
+		words = append(words, "--harness", f.built)
+	} else if cwd, err := os.Getwd(); err == nil {
+		// A directory works from outside the module too.
+		target = filepath.ToSlash(harness.Shorten(cwd, h.Dir))
+		if !filepath.IsAbs(target) && !build.IsLocalImport(target) {
+			target = "./" + target
+		}
+	}
+	if f.Tags != "" {
+		words = append(words, "--tags", f.Tags)
+	}
+	if f.Race {
+		words = append(words, "--race")
+	}
+	return func(id string) string { return shellWords(slices.Concat(words, []string{id, target})) }
+}
+
+// invocation returns the words that run this program again.
+func invocation() []string {
+	// Under go run and go tool it is in a temporary place, and not on the PATH.
+	if info, ok := debug.ReadBuildInfo(); ok && strings.Contains(os.Args[0], "go-build") {
+		return []string{"go", "run", info.Path}
+	}
+	return []string{"testera"}
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:=,+@-]+$`)
+
+// shellWords writes a command line for a POSIX shell.
+func shellWords(words []string) string {
+	quoted := slices.Clone(words)
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
 }
 
 // withOne calls use with the harness of the one package that a command works on.

@@ -14,11 +14,3 @@ const (
 )
 
 func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
-
-// and returns the status of a run that had both outcomes.
-func (s status) and(t status) status {
-	if s == passed || t == passed {
-		return max(s, t)
-	}
-	return min(s, t)
-}

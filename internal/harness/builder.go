@@ -67,7 +67,7 @@ func (b *builder) build(ctx context.Context, set *Set, patterns []string) error 
 	releases := make([]func(), len(roots))
 	tasks.SetLimit(runtime.GOMAXPROCS(0))
 	for i, root := range roots {
-		h := &Harness{Package: root.ImportPath, Dir: root.Dir}
+		h := &Harness{Package: root.ImportPath, Dir: root.Dir, platform: b.env["GOOS"] + "/" + b.env["GOARCH"]}
 		set.Packages = append(set.Packages, h)
 		tasks.Go(func() error {
 			releases[i], h.Err = b.provide(ctx, cache, hashes, root, h)

@@ -48,6 +48,8 @@ type Harness struct {
 	Code string
 	// Err says why the package has no binary.
 	Err error
+
+	platform string
 }
 
 // Command returns the command that starts a worker.

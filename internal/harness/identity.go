@@ -6,12 +6,15 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/testera-go/testera/internal/embedded"
 	"github.com/testera-go/testera/internal/harness/gotool"
 	"github.com/testera-go/testera/internal/harness/program"
 )
@@ -104,4 +107,17 @@ var generatorID = sync.OnceValues(func() (uint64, error) {
 	sum := xxhash.New()
 	_, err = io.Copy(sum, f)
 	return sum.Sum64(), err
+})
+
+// workerID identifies the source that this program puts in a worker, whatever platform it was built for.
+var workerID = sync.OnceValue(func() string {
+	sum := xxhash.New()
+	_ = fs.WalkDir(embedded.Source, ".", func(path string, entry fs.DirEntry, _ error) error {
+		if !entry.IsDir() && !strings.HasSuffix(path, "_test.go") {
+			text, _ := fs.ReadFile(embedded.Source, path) // reading embedded files cannot fail
+			_, _ = sum.Write(text)
+		}
+		return nil
+	})
+	return hex.EncodeToString(sum.Sum(nil))
 })

@@ -218,7 +218,7 @@ func frame(f *file, list []types.Type) string {
 	for i, t := range list {
 		fields = append(fields, fmt.Sprintf("F%d %s", i, f.spell(t)))
 	}
-	return f.alias("frame", "struct{" + strings.Join(fields, "; ") + "}")
+	return f.alias("frame", "struct{"+strings.Join(fields, "; ")+"}")
 }
 
 // frameFields returns an expression for each field of the frame that an unsafe.Pointer points at.

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/testera-go/testera/check"
+	"github.com/testera-go/testera/gen/corpus"
+	"github.com/testera-go/testera/internal/output"
+)
+
+func newMergeCommand() *cobra.Command {
+	var f reportFlags
+	var path string
+	cmd := &cobra.Command{
+		Use:   "merge REPORT...\n  testera merge [-o FILE] CORPUS...",
+		Short: "Join the reports or corpora of all the shards of a run",
+		Long: `Merge joins what 'check --json --shard' printed, and judges the whole run with the
+exit status of check. Or it joins the corpora that 'gen --shard -o' wrote.
+It refuses a shard that is missing, repeated, cut short, or from another run.`,
+		Example: `  testera merge shard-*.json
+  testera merge -o trees.jsonl trees-*.jsonl`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if !corpus.IsCorpus(paths[0]) {
+				if err := refuseFlags(cmd, "is for corpora; reports go to stdout", "output"); err != nil {
+					return err
+				}
+				r := f.newReporter(cmd)
+				return r.finish(mergeReports(paths, r.add))
+			}
+			if err := refuseFlags(cmd, "is for reports, not corpora", "json", "junit"); err != nil {
+				return err
+			}
+			if path == "" {
+				return corpus.Merge(cmd.Context(), cmd.OutOrStdout(), paths)
+			}
+			return output.Write(path, func(f *os.File) error { return corpus.Merge(cmd.Context(), f, paths) })
+		},
+	}
+	f.add(cmd)
+	cmd.Flags().StringVarP(&path, "output", "o", "", "write the joined corpus to `FILE`")
+	return cmd
+}
+
+func mergeReports(paths []string, emit func(*check.Report) error) error {
+	var shards []*check.Report
+	for _, path := range paths {
+		reports, err := check.ReadReports(path)
+		if err != nil {
+			return err
+		}
+		shards = append(shards, reports...)
+	}
+	merged, err := check.Merge(shards)
+	for _, report := range merged {
+		if err == nil {
+			err = emit(report)
+		}
+	}
+	return err
+}
