@@ -26,6 +26,7 @@ const (
 
 	subjectPackage = "gen/subject"
 	workerPackage  = "check/worker"
+	linkedPackage  = "check/worker/linked"
 	corePackage    = "relational/core"
 )
 
@@ -59,10 +60,11 @@ type Request struct {
 
 // Roots returns the directories of this module that generated code imports.
 func (r *Request) Roots() []string {
-	if r.Extension == "" {
-		return []string{workerPackage}
+	roots := []string{workerPackage, linkedPackage}
+	if r.Extension != "" {
+		roots = append(roots, r.Extension)
 	}
-	return []string{workerPackage, r.Extension}
+	return roots
 }
 
 // ErrNoTargets is the error for a package with nothing to check.
@@ -76,8 +78,10 @@ type generator struct {
 	files map[*program.Package]*file
 	// lenders are the other packages whose directives apply.
 	lenders []*program.Package
-	survey  survey
-	errs    []error
+	// hiding are the packages with an implementation that no file can spell.
+	hiding []*program.Package
+	survey survey
+	errs   []error
 }
 
 // Files returns the files to add, by path.
@@ -180,7 +184,7 @@ func (g *generator) writeTest(targets []*target) {
 	fields := []string{
 		fmt.Sprintf("Path: %q, Name: %q", g.Internal.Path(), g.Internal.Name),
 		"Targets: " + g.list(f, "Target", described),
-		"Types: " + g.list(f, "Type", g.describeTypes()),
+		"Types: " + g.dropAbsent(g.list(f, "Type", g.describeTypes())),
 		"Constants: " + g.list(f, "Constant", g.describeConstants()),
 		"Files: " + g.list(f, "File", g.describeFiles()),
 	}

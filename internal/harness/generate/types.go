@@ -2,9 +2,7 @@ package generate
 
 import (
 	"fmt"
-	"go/constant"
 	"go/types"
-	"math"
 	"slices"
 	"strings"
 
@@ -24,7 +22,8 @@ type survey struct {
 // expression follows the way by which the type was reached, since a type of
 // another package may have no name that a test can write.
 type sighting struct {
-	t          types.Type
+	t types.Type
+	// file is nil for a type that is looked up by name, and for its parts.
 	file       *file
 	expression string
 }
@@ -126,13 +125,12 @@ func (g *generator) sight(name *types.TypeName, t types.Type) (string, bool) {
 // describeType returns nothing for a type that reflection describes in full.
 func (g *generator) describeType(here sighting) string {
 	var fields []string
-	reflectType := func() string { return g.table.from(here.file, here.expression) }
 	named, _ := here.t.(*types.Named)
 	if named != nil {
 		if directives := g.typeDirectives(named); len(directives) > 0 {
 			fields = append(fields, fmt.Sprintf("Directives: %s(%s)", g.table.qualified("slices", "slices", "Concat"), strings.Join(directives, ", ")))
 		}
-		if constants := g.typeConstants(named, reflectType); len(constants) > 0 {
+		if constants := g.typeConstants(named, here); len(constants) > 0 {
 			fields = append(fields, "Constants: "+g.list(g.table, "Constant", constants))
 		}
 	}
@@ -142,7 +140,15 @@ func (g *generator) describeType(here sighting) string {
 	if len(fields) == 0 && (named == nil || !slices.Contains(g.own, g.Loader.Of(named.Obj()))) {
 		return ""
 	}
-	return "{" + strings.Join(append(fields, "Type: "+reflectType()), ", ") + "}"
+	return "{" + strings.Join(append(fields, "Type: "+g.reflectType(here)), ", ") + "}"
+}
+
+// reflectType returns an expression of the table.
+func (g *generator) reflectType(here sighting) string {
+	if here.file == nil {
+		return g.lookUp(here.t)
+	}
+	return g.table.from(here.file, here.expression)
 }
 
 // neighbours returns the package of a type, if it has one, and the packages under test.
@@ -184,93 +190,4 @@ func (g *generator) typeDirectives(t *types.Named) []string {
 		}
 	}
 	return lists
-}
-
-// typeConstants writes values, not names, since a test cannot name those that another package does not export.
-func (g *generator) typeConstants(t *types.Named, reflectType func() string) []string {
-	if _, isBasic := t.Underlying().(*types.Basic); !isBasic {
-		return nil
-	}
-	var described []string
-	for _, c := range declared[*types.Const](g.neighbours(t)...) {
-		if value := literal(c); value != "" && types.Identical(c.Type(), t) {
-			described = append(described, fmt.Sprintf("{Name: %q, Value: %s(%s).Convert(%s).Interface()}",
-				c.Name(), g.table.qualified("reflect", "reflect", "ValueOf"), value, reflectType()))
-		}
-	}
-	return described
-}
-
-// literal writes the value of a constant, or nothing if no variable can hold it.
-func literal(c *types.Const) string {
-	switch value := c.Val(); value.Kind() {
-	case constant.Bool, constant.String:
-		return value.ExactString()
-	case constant.Int:
-		if n, exact := constant.Int64Val(value); exact {
-			return fmt.Sprintf("int64(%d)", n)
-		}
-		if n, exact := constant.Uint64Val(value); exact {
-			return fmt.Sprintf("uint64(%d)", n)
-		}
-	case constant.Float:
-		if x, _ := constant.Float64Val(value); !math.IsInf(x, 0) {
-			return fmt.Sprintf("float64(%v)", x)
-		}
-	}
-	return ""
-}
-
-// describeConstants returns the constants of the packages under test.
-func (g *generator) describeConstants() []string {
-	var described []string
-	for _, c := range declared[*types.Const](g.own...) {
-		value := literal(c)
-		if value == "" {
-			continue
-		}
-		// Any other is written by name, which keeps its type.
-		if n, _ := constant.Int64Val(constant.ToInt(c.Val())); c.Type() != types.Typ[types.UntypedInt] || n == int64(int32(n)) && !strings.HasPrefix(value, "u") {
-			value = g.table.from(g.home(c), c.Name())
-		}
-		described = append(described, fmt.Sprintf("{Name: %q, Value: %s}", c.Name(), value))
-	}
-	return described
-}
-
-// implementations returns expressions of the table for the types that implement
-// an interface: T where it does, and otherwise *T.
-func (g *generator) implementations(named *types.Named, i *types.Interface) []string {
-	var found []string
-	for _, name := range declared[*types.TypeName](g.neighbours(named)...) {
-		t, ok := name.Type().(*types.Named)
-		if !ok || types.IsInterface(t) || !hasValues(t) {
-			continue
-		}
-		for _, candidate := range g.instances(t, named) {
-			if !types.Implements(candidate, i) {
-				continue
-			}
-			if expression, ok := g.sight(name, candidate); ok {
-				found = append(found, expression)
-			}
-			break
-		}
-	}
-	return found
-}
-
-// instances returns the forms of a type that may implement an interface. A
-// generic type is tried with the interface's type arguments before its own.
-func (g *generator) instances(t, iface *types.Named) []types.Type {
-	var list []types.Type
-	if iface != nil && iface.TypeArgs().Len() > 0 && iface.TypeArgs().Len() == t.TypeParams().Len() {
-		if instance, err := types.Instantiate(nil, t, slices.Collect(iface.TypeArgs().Types()), true); err == nil {
-			list = append(list, instance, types.NewPointer(instance))
-		}
-	}
-	if instance, err := g.instantiateType(t); err == nil {
-		list = append(list, instance, types.NewPointer(instance))
-	}
-	return list
 }
