@@ -33,6 +33,9 @@ func AppendEdge(code []uint32, choices []uint32, child uint32, more bool) []uint
 	return append(append(code, head, child), choices...)
 }
 
+// EndNode makes the edge at an offset the last of its node.
+func EndNode(code []uint32, at uint32) { code[at] &^= 1 }
+
 // Edge decodes the edge at an offset. next is the node's following edge, or End.
 func Edge(code []uint32, at uint32) (choices []uint32, child, next uint32) {
 	head := code[at]

@@ -62,7 +62,10 @@ func New(schema *heap.Schema, options Options) (l *Layout, err error) {
 	}
 	b.allocate(types.pools(), room)
 	for i, object := range b.Objects {
-		b.fill(object, site{room: room - min(i, 1), nesting: b.MaxNested, addressable: i > 0})
+		b.fill(object, site{
+			field: schema.Type(b.Places[object].Type).Items,
+			room:  room - min(i, 1), nesting: b.MaxNested, addressable: i > 0,
+		})
 	}
 	b.finish()
 	return &b.Layout, nil
@@ -341,19 +344,21 @@ func (b *builder) fillInterface(id PlaceID, t *heap.Type, at site) {
 	// The cell comes before those of the parts, which depend on it.
 	b.cell(id, ValueRole, nil)
 	cell := b.Places[id].Value
-	at.field, at.addressable = heap.Field{}, false
+	plain := slices.Clone(at.extra)
+	at.field, at.extra, at.addressable = heap.Field{}, nil, false
 	for _, impl := range t.Impls {
 		switch kind := b.schema.Type(impl).Kind; {
 		case kind == heap.Pointer:
 			b.pointers[cell] = append(b.pointers[cell], impl)
 		case t.Kind == heap.Any && kind.IsScalar():
 			for _, v := range Defaults(b.schema, impl) {
-				choices = append(choices, Choice{Kind: Constant, Value: heap.Value{Type: typ, Elems: []heap.Value{v}}})
+				plain = append(plain, heap.Value{Type: typ, Elems: []heap.Value{v}})
 			}
 		case b.admits(at, impl, 1):
 			choices = append(choices, Choice{Kind: Held, Target: b.element(id, impl, at, 1)})
 		}
 	}
+	choices = append(choices, constants(b.schema, plain)...)
 	b.spend(len(choices))
 	b.options[cell] = choices
 }

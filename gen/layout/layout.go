@@ -81,6 +81,9 @@ type Place struct {
 	KeyType heap.TypeID
 }
 
+// Cells returns the cells of a place, in the order of their roles. Any may be NoCell.
+func (p *Place) Cells() [4]CellID { return [...]CellID{p.Exists, p.Value, p.Spare, p.Window} }
+
 // Role says which of a place's cells this is.
 type Role uint8
 
@@ -136,6 +139,15 @@ type Input []ChoiceID
 
 // Set records a choice.
 func (l *Layout) Set(in Input, choice ChoiceID) { in[l.Choices[choice].Cell] = choice }
+
+// InputOf returns the input that makes the given choices, one for each cell.
+func (l *Layout) InputOf(choices []ChoiceID) Input {
+	in := make(Input, len(l.Cells))
+	for _, choice := range choices {
+		l.Set(in, choice)
+	}
+	return in
+}
 
 // ChoicesOf returns the choices of a cell.
 func (l *Layout) ChoicesOf(id CellID) []Choice {

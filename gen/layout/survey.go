@@ -77,7 +77,7 @@ func (s *survey) visit(id heap.TypeID, field heap.Field, path string) error {
 		if !slices.Contains(s.pointees, t.Elem) {
 			s.pointees = append(s.pointees, t.Elem)
 		}
-		return s.visit(t.Elem, heap.Field{}, path)
+		return s.visit(t.Elem, s.schema.Type(t.Elem).Items, path)
 	case heap.Map:
 		if field.KeyDomain == 0 {
 			hold(t.Key, heap.Field{}, path+"[key]")

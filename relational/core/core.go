@@ -39,6 +39,8 @@ const (
 	// Precedes orders strings and floats. It holds when both sets have exactly
 	// one atom, of the same kind, and the first is less.
 	Precedes // set, set
+	// Undefined holds when its operand, of any kind, is undefined. It never is itself.
+	Undefined // x
 )
 
 // Relational expressions.

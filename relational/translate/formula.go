@@ -63,6 +63,15 @@ func (t *Translator) computeFormula(n *core.Node) Truth {
 		return t.multiplicity(n.Op, t.relation(n.Args[0]), n.Args[0].Arity)
 	case core.In, core.Equal, core.Precedes:
 		return t.compareSets(n)
+	case core.Undefined:
+		switch x := n.Args[0]; {
+		case x.Op.IsFormula():
+			return certain(t.undefined(t.formula(x)))
+		case x.Op.IsInt():
+			return certain(t.integer(x).undefined)
+		default:
+			return certain(t.relation(x).undefined)
+		}
 	case core.IntEqual, core.Less, core.LessEq:
 		i, j := t.integer(n.Args[0]), t.integer(n.Args[1])
 		return t.unless(t.compare(n.Op, i.ladder, j.ladder), i.undefined, j.undefined)

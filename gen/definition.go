@@ -1,0 +1,142 @@
+package gen
+
+import (
+	"slices"
+
+	"github.com/testera-go/testera/gen/heap"
+	"github.com/testera-go/testera/gen/layout"
+	"github.com/testera-go/testera/relational/core"
+)
+
+// conjunct is a formula that holds for every binding of some variables.
+type conjunct struct {
+	vars []*core.Var
+	sets []*core.Node
+	body *core.Node
+}
+
+// maxConjuncts stops the splitting of a formula whose shared parts would multiply.
+const maxConjuncts = 10_000
+
+// conjunctsOf splits a formula at its "and"s, through its "all"s.
+func conjunctsOf(formula *core.Node) []conjunct {
+	var conjuncts []conjunct
+	var split func(conjunct)
+	split = func(c conjunct) {
+		switch f := c.body; {
+		case f.Op == core.And && len(conjuncts) < maxConjuncts:
+			for _, c.body = range f.Args {
+				split(c)
+			}
+		case f.Op == core.All:
+			split(conjunct{append(slices.Clip(c.vars), f.Vars[0]), append(slices.Clip(c.sets), f.Args[0]), f.Args[1]})
+		default:
+			conjuncts = append(conjuncts, c)
+		}
+	}
+	split(conjunct{body: formula})
+	return conjuncts
+}
+
+// quantify returns a formula under the quantifiers of the conjunct, with op for their "all".
+func (c conjunct) quantify(op core.Op, f *core.Node) *core.Node {
+	for i := range slices.Backward(c.vars) {
+		f = core.Bind(op, c.vars[i:i+1], c.sets[i], f)
+	}
+	return f
+}
+
+// collect returns a relation whose last column has the members of a set, for each binding under which a formula holds.
+func (c conjunct) collect(set, when *core.Node) *core.Node {
+	member := &core.Var{Name: "member", Arity: 1}
+	return core.Bind(core.Comprehension, append(slices.Clip(c.vars), member), slices.Concat(c.sets, []*core.Node{set, when})...)
+}
+
+// definition is a conjunct that sets a field equal to an expression. The field
+// then takes that value even outside its default range.
+type definition struct {
+	conjunct
+	source core.Source
+	field  layout.FieldID
+	// value is the expression, and applies says that the conjunct gives some object its one atom.
+	value, applies *core.Node
+	// values and objects end in every such atom, and every such object.
+	values, objects *core.Node
+}
+
+func (s *Space) definitionsIn(clause *Clause) []definition {
+	var definitions []definition
+	for _, c := range conjunctsOf(clause.Formula) {
+		if c.body.Op != core.Equal && c.body.Op != core.IntEqual {
+			continue
+		}
+		for side, read := range c.body.Args {
+			value, howMany := c.body.Args[1-side], core.Some
+			if read.Op == core.Total {
+				read, value, howMany = read.Args[0], core.New(core.IntAtom, value), core.One
+			}
+			// A set of one integer may also be written as its sum.
+			if read.Op == core.IntAtom && read.Args[0].Op == core.Total {
+				read, howMany = read.Args[0].Args[0], core.One
+			}
+			object, field, ok := s.fieldRead(read)
+			if !ok {
+				continue
+			}
+			d := definition{conjunct: c, source: clause.Source, field: field, value: value}
+			if c.body.Source != nil {
+				d.source = *c.body.Source
+			}
+			d.applies = core.New(core.And, core.New(howMany, object), core.New(core.One, value))
+			d.values, d.objects = c.collect(value, d.applies), c.collect(object, d.applies)
+			definitions = append(definitions, d)
+		}
+	}
+	return definitions
+}
+
+// fieldRead takes apart an expression such as n.left.height, if it ends in a field that may be widened.
+func (s *Space) fieldRead(read *core.Node) (object *core.Node, field layout.FieldID, ok bool) {
+	if read.Op != core.Join || read.Arity != 1 || read.Args[0].Arity != 1 {
+		return nil, field, false
+	}
+	object, rel := read.Args[0], read.Args[1]
+	for ; rel.Op == core.Join && rel.Args[0].Arity == 2; rel = rel.Args[1] {
+		object = core.New(core.Join, object, rel.Args[0])
+	}
+	for id, t := range s.schema.Types {
+		i := slices.Index(s.relations.Fields[id], rel.Rel)
+		if rel.Op == core.Rel && i >= 0 && t.Kind == heap.Struct && heap.TypeID(id) != s.schema.In {
+			kind := s.schema.Type(t.Fields[i].Type).Kind
+			return object, layout.FieldID{Type: heap.TypeID(id), Index: i}, t.Fields[i].Domain == 0 && (kind.IsScalar() || kind == heap.Any)
+		}
+	}
+	return nil, field, false
+}
+
+// valueOf returns the value of a type that is the given atom, if there is one.
+func valueOf(schema *heap.Schema, id heap.TypeID, atom core.Value) (heap.Value, bool) {
+	v, t := heap.Value{Type: id}, schema.Type(id)
+	switch t.Kind {
+	case heap.Int:
+		if v.Int = atom.Int; atom.Kind == core.IntValue && atom.Text != "" {
+			v.Int = int64(atom.Big().Uint64())
+			return v, t.Unsigned && t.Bits == 64 && atom.Big().IsUint64()
+		}
+		return v, atom.Kind == core.IntValue && layout.Fits(t, atom.Int)
+	case heap.Float:
+		v.Float = atom.Float()
+		return v, atom.Kind == core.FloatValue && (t.Bits == 64 || float64(float32(v.Float)) == v.Float)
+	case heap.String:
+		v.Text = atom.Text
+		return v, atom.Kind == core.StringValue
+	case heap.Any:
+		for _, impl := range t.Impls {
+			if held, ok := valueOf(schema, impl, atom); ok {
+				v.Elems = []heap.Value{held}
+				return v, true
+			}
+		}
+	}
+	return v, false
+}

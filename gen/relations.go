@@ -1,0 +1,204 @@
+package gen
+
+import (
+	"context"
+	"slices"
+
+	"github.com/testera-go/testera/gen/heap"
+	"github.com/testera-go/testera/gen/layout"
+	"github.com/testera-go/testera/relational/circuit"
+	"github.com/testera-go/testera/relational/core"
+	"github.com/testera-go/testera/relational/translate"
+)
+
+// row is the tuples of a relation that differ only in their last atom, which a place decides.
+type row struct {
+	key   []translate.Atom
+	place layout.PlaceID
+	// whole says that the place's own atom is meant, if it has one, and not what it holds.
+	whole bool
+}
+
+// bindRelations gives the sigs and fields that the formulas read their tuples.
+func (e *encoding) bindRelations() {
+	l := e.layout
+	e.translator = translate.New(e.Circuit, translate.Options{Arity: e.arity})
+	sigs, rows := map[core.RelID][]translate.Entry{}, map[core.RelID][]row{}
+	// Atoms are made in the order of the traversal, which is the best one for closures.
+	for _, id := range l.Atoms {
+		if e.present[id] == circuit.False {
+			continue
+		}
+		place, owner := &l.Places[id], []translate.Atom{e.atom(id)}
+		sig, fields := e.relations.Sigs[place.Type], e.relations.Fields[place.Type]
+		sigs[sig] = append(sigs[sig], translate.Entry{Atoms: owner, Lit: e.present[id]})
+		if e.schema.Type(place.Type).Kind != heap.Struct {
+			rows[fields[0]] = append(rows[fields[0]], row{owner, id, false})
+			continue
+		}
+		for i, part := range place.Parts {
+			rows[fields[i]] = append(rows[fields[i]], row{owner, part, true})
+		}
+	}
+	for id, relation := range e.relations.List {
+		id := core.RelID(id)
+		if rel := core.NewRel(id, relation.Arity); relation.Arity == 1 {
+			e.translator.Bind(rel, relation.Functional, sigs[id])
+		} else if e.reads[id] {
+			e.bindField(rel, relation.Functional, rows[id])
+		}
+	}
+}
+
+func (e *encoding) atom(id layout.PlaceID) translate.Atom {
+	return e.translator.Atom(core.Value{Kind: core.ObjectValue, Int: int64(id)})
+}
+
+func (e *encoding) bindField(rel *core.Node, functional bool, fields []row) {
+	var entries []translate.Entry
+	add := func(key []translate.Atom, last translate.Atom, when lit) {
+		entries = append(entries, translate.Entry{Atoms: append(slices.Clip(key), last), Lit: when})
+	}
+	var rows []row
+	for _, field := range fields {
+		place := &e.layout.Places[field.place]
+		if !e.schema.Type(place.Type).Kind.IsContainer() {
+			rows = append(rows, field)
+			continue
+		}
+		for i, part := range place.Parts {
+			switch key, ok := e.keyOf(place, i); {
+			case !ok || e.present[part] == circuit.False:
+			case functional:
+				rows = append(rows, row{append(slices.Clip(field.key), key), part, true})
+			default:
+				add(field.key, key, e.present[part])
+			}
+		}
+		e.eachListedElement(place, func(key, element translate.Atom, when lit) {
+			if functional {
+				add(append(slices.Clip(field.key), key), element, when)
+			} else {
+				add(field.key, key, when)
+			}
+		})
+	}
+	ordered := len(entries) == 0
+	ladders := make([][]core.Value, len(rows))
+	for i, r := range rows {
+		place := &e.layout.Places[r.place]
+		if r.whole && place.Atom >= 0 {
+			add(r.key, e.atom(r.place), e.present[r.place])
+			ordered = false
+			continue
+		}
+		for _, choice := range e.cells[place.Value].Choices {
+			atom, ok := e.atomOf(&e.layout.Choices[choice])
+			if !ok {
+				ordered = ordered && ladders[i] == nil
+				continue
+			}
+			add(r.key, atom, e.chosen[choice])
+			v := e.translator.Value(atom)
+			ordered = ordered && v.Kind == core.IntValue && (ladders[i] == nil || ladders[i][len(ladders[i])-1].Compare(v) < 0)
+			ladders[i] = append(ladders[i], v)
+		}
+	}
+	e.translator.Bind(rel, functional, entries)
+	for i, values := range ladders {
+		if ordered && values != nil {
+			rungs := e.cells[e.layout.Places[rows[i].place].Value].AtLeast
+			e.translator.BindLadder(rel, rows[i].key, values, rungs[len(rungs)-len(values):])
+		}
+	}
+}
+
+// keyOf returns the index or key of a container's part.
+func (e *encoding) keyOf(container *layout.Place, i int) (translate.Atom, bool) {
+	if container.Keys != nil {
+		return e.atomOf(&container.Keys[i])
+	}
+	return e.translator.Atom(core.Int(int64(i))), true
+}
+
+// atomOf returns the atom that a choice puts in its place, if any.
+func (e *encoding) atomOf(choice *layout.Choice) (translate.Atom, bool) {
+	switch choice.Kind {
+	case layout.Address, layout.Held:
+		return e.atom(choice.Target), true
+	case layout.Constant:
+		return e.atomOfValue(&choice.Value)
+	}
+	return 0, false
+}
+
+func (e *encoding) atomOfValue(v *heap.Value) (translate.Atom, bool) {
+	value, ok := e.schema.Atom(v)
+	if !ok {
+		return 0, false
+	}
+	return e.translator.Atom(value), true
+}
+
+// eachListedElement visits the elements of a container that is chosen whole, as part of a value that a domain lists.
+func (e *encoding) eachListedElement(container *layout.Place, visit func(key, element translate.Atom, when lit)) {
+	if container.Value == layout.NoCell {
+		return
+	}
+	for _, choice := range e.cells[container.Value].Choices {
+		v := &e.layout.Choices[choice].Value
+		for i := range v.Elems {
+			key, hasKey := e.translator.Atom(core.Int(int64(i))), true
+			if v.Keys != nil {
+				key, hasKey = e.atomOfValue(&v.Keys[i])
+			}
+			if element, ok := e.atomOfValue(&v.Elems[i]); hasKey && (ok || e.schema.IsSet(container.Type)) {
+				visit(key, element, e.chosen[choice])
+			}
+		}
+	}
+}
+
+// reachable returns "the root leads to every object of the input". A pointer
+// into an object leads only to that part of it.
+func (e *encoding) reachable(ctx context.Context) (lit, error) {
+	l := e.layout
+	var links, objects []translate.Entry
+	for _, object := range l.Objects {
+		if e.present[object] == circuit.False {
+			continue
+		}
+		objects = append(objects, translate.Entry{Atoms: []translate.Atom{e.atom(object)}, Lit: e.present[object]})
+		// Of the parts of an object, only those that a pointer may point at need telling apart from their holder.
+		regions := map[layout.PlaceID]layout.PlaceID{layout.NoPlace: object}
+		eachPlace(l, object, func(id layout.PlaceID) {
+			place := &l.Places[id]
+			link := func(target layout.PlaceID, when lit) {
+				links = append(links, translate.Entry{Atoms: []translate.Atom{e.atom(regions[id]), e.atom(target)}, Lit: when})
+			}
+			if regions[id] = regions[place.Parent]; id != object && e.pointedAt[id] {
+				link(id, e.present[id])
+				regions[id] = id
+			}
+			for i, key := range place.Keys {
+				if key.Kind == layout.Address {
+					link(key.Target, e.present[place.Parts[i]])
+				}
+			}
+			if place.Value != layout.NoCell {
+				for _, choice := range e.cells[place.Value].Choices {
+					if l.Choices[choice].Kind == layout.Address {
+						link(l.Choices[choice].Target, e.chosen[choice])
+					}
+				}
+			}
+		})
+	}
+	next := core.RelID(len(e.relations.List))
+	linksRel, objectsRel := core.NewRel(next, 2), core.NewRel(next+1, 1)
+	e.translator.Bind(linksRel, false, links)
+	e.translator.Bind(objectsRel, false, objects)
+	root := core.NewRel(e.relations.Sigs[e.schema.In], 1)
+	truth, err := e.translator.Formula(ctx, core.New(core.In, objectsRel, core.New(core.Join, root, core.New(core.ReflexiveClosure, linksRel))))
+	return truth.Holds, err
+}

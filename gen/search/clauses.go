@@ -1,0 +1,153 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/testera-go/testera/relational/circuit"
+)
+
+// level is the index of the last cell on which a variable depends.
+type level int32
+
+// unsettled is the level of a variable that depends on an input outside the cells.
+const unsettled level = math.MaxInt32
+
+// levelsOf returns the level of each variable of a problem's CNF.
+func levelsOf(p *Problem, cnf *circuit.CNF) []level {
+	ofNode := slices.Repeat([]level{unsettled}, p.Circuit.Len())
+	for i, cell := range p.Cells {
+		for _, rung := range cell.AtLeast {
+			ofNode[rung.Node()] = level(i)
+		}
+	}
+	levels := make([]level, cnf.Vars+1)
+	levels[0] = -1
+	for node := 1; node < len(ofNode); node++ {
+		if operands := p.Circuit.Operands(node); len(operands) > 0 {
+			ofNode[node] = 0
+			for _, operand := range operands {
+				ofNode[node] = max(ofNode[node], ofNode[operand.Node()])
+			}
+		}
+		if l, ok := cnf.Lit(lit(node) << 1); ok {
+			levels[l.Node()] = ofNode[node]
+		}
+	}
+	return levels
+}
+
+// folder cuts clauses down to three literals, on which propagation finds just the same.
+type folder struct {
+	levels  []level // by variable
+	clauses []triple
+	units   []lit
+	either  map[[2]lit]lit // a literal that implies one of the two
+}
+
+func newFolder(levels []level) *folder {
+	return &folder{levels: levels, either: map[[2]lit]lit{}}
+}
+
+func (f *folder) newVariable(at level) lit {
+	f.levels = append(f.levels, at)
+	return lit(len(f.levels)-1) << 1
+}
+
+// add adds a clause, and overwrites it. Its triples have their literals in order
+// of level. The earliest are folded first, so that all that the decided cells
+// mean for a clause comes down to one literal.
+func (f *folder) add(clause []lit) {
+	slices.SortFunc(clause, func(a, b lit) int {
+		return cmp.Or(cmp.Compare(f.levels[a.Node()], f.levels[b.Node()]), cmp.Compare(a, b))
+	})
+	for ; len(clause) > 3; clause = clause[1:] {
+		pair := [2]lit(clause)
+		either, ok := f.either[pair]
+		if !ok {
+			either = f.newVariable(f.levels[pair[1].Node()])
+			f.either[pair] = either
+			f.clauses = append(f.clauses, triple{pair[0], pair[1], either.Not()})
+		}
+		clause[1] = either
+	}
+	var t triple
+	if copy(t[3-len(clause):], clause) < 2 {
+		f.units = append(f.units, t[2])
+	} else {
+		f.clauses = append(f.clauses, t)
+	}
+}
+
+// Probing stops after this much work for each clause, and one pass in any case,
+// since by then it is costing more than the search is likely to save.
+const probeWork = 400
+
+// deduce returns the values that the literals of a CNF have in every solution,
+// as far as propagation and refuting the doubts can tell. It returns nil if it
+// finds that there is no solution.
+func deduce(ctx context.Context, cnf *circuit.CNF, levels []level, doubts []lit) ([]int8, error) {
+	f := newFolder(slices.Clip(levels))
+	var clause []lit
+	for i := range cnf.Heads {
+		clause = append(clause[:0], cnf.Clause(i)...)
+		f.add(clause)
+	}
+	p := newNetwork(len(f.levels), f.clauses).newPropagator()
+	for _, unit := range f.units {
+		if !p.assume(unit) {
+			return nil, nil
+		}
+	}
+	// What holds of early cells is what refutes doubts about later ones.
+	slices.SortStableFunc(doubts, func(a, b lit) int { return cmp.Compare(levels[a.Node()], levels[b.Node()]) })
+	for known := -1; known < len(p.trail) && p.work <= probeWork*int64(len(f.clauses)); {
+		known = len(p.trail)
+		for _, doubt := range doubts {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			kept := len(p.trail)
+			possible := p.assume(doubt)
+			if p.undo(kept); !possible && !p.assume(doubt.Not()) {
+				return nil, nil
+			}
+		}
+	}
+	return p.values, nil
+}
+
+// eachLiveClause visits the open literals of the clauses that still matter, given
+// some values: those not yet satisfied that are asserted, or that define a
+// literal which is true or is used in another such clause.
+func eachLiveClause(cnf *circuit.CNF, values []int8, visit func(clause []lit)) {
+	// The clauses of each head form a list, linked by 1 more than their indexes.
+	first, next := make([]int32, 2*cnf.Vars+2), make([]int32, len(cnf.Heads))
+	for i, head := range slices.Backward(cnf.Heads) {
+		if values[head] == isTrue {
+			head = circuit.True
+		}
+		first[head], next[i] = int32(i+1), first[head]
+	}
+	var open []lit
+	for pending := []int32{first[circuit.True]}; len(pending) > 0; pending = pending[1:] {
+		for i := pending[0]; i != 0; i = next[i-1] {
+			clause := cnf.Clause(int(i - 1))
+			if slices.ContainsFunc(clause, func(l lit) bool { return values[l] == isTrue }) {
+				continue
+			}
+			open = open[:0]
+			for _, l := range clause {
+				if values[l] != isOpen {
+					continue
+				}
+				if open = append(open, l); l != cnf.Heads[i-1].Not() && first[l] != 0 {
+					pending, first[l] = append(pending, first[l]), 0
+				}
+			}
+			visit(open)
+		}
+	}
+}

@@ -1,0 +1,158 @@
+package search
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"github.com/testera-go/testera/relational/circuit"
+)
+
+// Plan is a problem made ready for searching. Goroutines may share it.
+type Plan struct {
+	*network
+	clauses []triple
+	// cells are those that still have a choice to make, and settled is the choices of the others.
+	cells   []openCell
+	settled []settledCell
+	closers []closer // by literal
+	keys    keys
+	// partial is set if inputs outside the cells remain, so that only a solver can confirm a solution.
+	partial   bool
+	newFilter func() Filter
+	// empty is set as soon as anyone knows that there is no solution.
+	empty atomic.Bool
+}
+
+// openCell is the part of a cell's choices that deduction has left.
+type openCell struct {
+	index   int // in Problem.Cells
+	skipped int // choices before these
+	choices []uint32
+	rungs   []lit // as in a Cell, and then False
+}
+
+type settledCell struct {
+	index, skipped int
+	choice         uint32
+}
+
+// closer says that a true literal leaves a cell one value, if another is true as well.
+type closer struct {
+	other       lit
+	cell, value int32
+}
+
+// Facts is what holds in every solution of a problem, as far as is known before the search.
+type Facts struct {
+	problem *Problem
+	cnf     *circuit.CNF
+	levels  []level
+	values  []int8
+}
+
+// Deduce propagates a problem's constraints and tries its doubts. Its only error is that of ctx.
+func Deduce(ctx context.Context, p *Problem) (*Facts, error) {
+	var named []lit
+	for _, cell := range p.Cells {
+		named = append(named, cell.AtLeast[1:]...)
+	}
+	doubts := slices.DeleteFunc(slices.Clone(p.Doubts), lit.IsConst)
+	for _, doubt := range doubts {
+		named = append(named, doubt, doubt.Not())
+	}
+	f := &Facts{problem: p, cnf: p.Circuit.CNF(p.Formula(), named...)}
+	f.levels = levelsOf(p, f.cnf)
+	for i, doubt := range doubts {
+		doubts[i], _ = f.cnf.Lit(doubt)
+	}
+	var err error
+	f.values, err = deduce(ctx, f.cnf, f.levels, doubts)
+	return f, err
+}
+
+// Contradictory reports whether the problem is known to have no solution.
+func (f *Facts) Contradictory() bool { return f.values == nil }
+
+// Refutes reports whether a literal of the circuit is known to be false in every solution.
+// Only the rungs of cells and the doubts can be.
+func (f *Facts) Refutes(l circuit.Lit) bool {
+	l, ok := f.cnf.Lit(l)
+	return f.Contradictory() || ok && f.values[l] == isFalse
+}
+
+// Compile returns the plan of a problem. Its only error is that of ctx.
+func Compile(ctx context.Context, p *Problem) (*Plan, error) {
+	facts, err := Deduce(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	return facts.Plan(), nil
+}
+
+// Empty returns the plan of a problem that has no solution.
+func Empty() *Plan {
+	plan := &Plan{}
+	plan.empty.Store(true)
+	return plan
+}
+
+// Plan returns the plan of what is left of the problem.
+func (f *Facts) Plan() *Plan {
+	if f.Contradictory() {
+		return Empty()
+	}
+	plan := &Plan{newFilter: f.problem.NewFilter}
+	folded := newFolder([]level{-1})
+	// From here on, levels count only open cells and variables only open ones.
+	openLevels := make([]level, len(f.problem.Cells))
+	renamed := make([]lit, len(f.levels))
+	rename := func(l lit) lit {
+		if renamed[l.Node()] == circuit.False {
+			at := f.levels[l.Node()]
+			if at == unsettled {
+				plan.partial = true
+			} else {
+				at = openLevels[at]
+			}
+			renamed[l.Node()] = folded.newVariable(at)
+		}
+		return renamed[l.Node()] ^ l&1
+	}
+	for index, cell := range f.problem.Cells {
+		open := openCell{index: index, rungs: []lit{circuit.True}}
+		openLevels[index] = level(len(plan.cells))
+		for _, rung := range cell.AtLeast[1:] {
+			if l, _ := f.cnf.Lit(rung); f.values[l] == isTrue {
+				open.skipped++
+			} else if f.values[l] == isOpen {
+				open.rungs = append(open.rungs, rename(l))
+			}
+		}
+		if open.choices = cell.Choices[open.skipped:][:len(open.rungs)]; len(open.choices) == 1 {
+			plan.settled = append(plan.settled, settledCell{index, open.skipped, open.choices[0]})
+			openLevels[index] = max(openLevels[index]-1, 0)
+		} else {
+			open.rungs = append(open.rungs, circuit.False)
+			plan.cells = append(plan.cells, open)
+		}
+	}
+	eachLiveClause(f.cnf, f.values, func(clause []lit) {
+		for i, l := range clause {
+			clause[i] = rename(l)
+		}
+		folded.add(clause)
+	})
+	plan.clauses = folded.clauses
+	plan.network = newNetwork(len(folded.levels), folded.clauses)
+	plan.keys = newKeys(folded, len(plan.cells))
+	plan.closers = make([]closer, 2*len(folded.levels))
+	for i, cell := range plan.cells {
+		for value := range cell.choices {
+			from, below := cell.rungs[value], cell.rungs[value+1].Not()
+			plan.closers[from] = closer{below, int32(i), int32(value)}
+			plan.closers[below] = closer{from, int32(i), int32(value)}
+		}
+	}
+	return plan
+}

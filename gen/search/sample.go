@@ -1,0 +1,112 @@
+package search
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+)
+
+// particle is a node of the search that stands for weight nodes near it.
+type particle struct {
+	path   path
+	weight float64
+}
+
+// sample returns about so many particles, in order, whose weights estimate how
+// the solutions are spread. It is the same on every machine.
+//
+// Each round replaces every particle by its children, and then merges light
+// neighbours, so the sample follows the solutions however lopsided the search is.
+func (p *Plan) sample(ctx context.Context, size int) ([]particle, error) {
+	if p.empty.Load() {
+		return nil, nil
+	}
+	w := walker{state: newState(p)}
+	random := rand.New(rand.NewPCG(1, 2))
+	for particles := []particle{{weight: 1}}; ; {
+		var children []particle
+		for _, parent := range particles {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			children = w.appendChildren(children, parent)
+		}
+		if len(children) == 0 {
+			// Solutions are rare, if there are any. These still say where the work is.
+			return particles, nil
+		}
+		if !slices.ContainsFunc(children, func(c particle) bool { return len(c.path) < len(p.cells) }) {
+			return children, nil
+		}
+		particles = thin(children, size, random)
+	}
+}
+
+// walker goes from node to node of the search, keeping the decisions that they share.
+type walker struct {
+	state
+	at    path
+	marks []mark // before each step of at
+}
+
+func (w *walker) appendChildren(children []particle, parent particle) []particle {
+	depth := len(parent.path)
+	if depth == len(w.chosen) {
+		return append(children, parent)
+	}
+	w.moveTo(parent.path)
+	w.eachValue(depth, 0, len(w.plan.cells[depth].choices), func() bool {
+		end := depth
+		for end < len(w.chosen) && w.chosen[end] != undecided {
+			end++
+		}
+		if w.admitted(end) {
+			children = append(children, particle{slices.Clone(w.chosen[:end]), parent.weight})
+		}
+		return true
+	})
+	return children
+}
+
+// moveTo enters the state of a path that has been reached before.
+func (w *walker) moveTo(to path) {
+	shared := 0
+	for shared < min(len(to), len(w.at)) && to[shared] == w.at[shared] {
+		shared++
+	}
+	if shared < len(w.at) {
+		w.restore(w.marks[shared])
+	}
+	w.at, w.marks = to, w.marks[:shared]
+	for depth := shared; depth < len(to); depth++ {
+		w.marks = append(w.marks, w.mark())
+		rungs := w.plan.cells[depth].rungs
+		w.decide(rungs[to[depth]])
+		w.decide(rungs[to[depth]+1].Not())
+	}
+}
+
+func totalWeight(particles []particle) (total float64) {
+	for _, p := range particles {
+		total += p.weight
+	}
+	return total
+}
+
+// thin replaces each run of light particles by one of them, drawn by weight.
+func thin(particles []particle, size int, random *rand.Rand) []particle {
+	if len(particles) <= size {
+		return particles
+	}
+	light := totalWeight(particles) / float64(size)
+	kept := particles[:1]
+	for _, p := range particles[1:] {
+		last := &kept[len(kept)-1]
+		if last.weight >= light || p.weight >= light {
+			kept = append(kept, p)
+		} else if last.weight += p.weight; random.Float64() < p.weight/last.weight {
+			last.path = p.path
+		}
+	}
+	return kept
+}

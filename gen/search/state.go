@@ -1,0 +1,111 @@
+package search
+
+import "slices"
+
+// undecided is the value of a cell that has several left.
+const undecided = -1
+
+// state is a node of the search: some decisions and what follows from them.
+type state struct {
+	propagator
+	plan   *Plan
+	filter Filter
+	// chosen has an index into the choices of each open cell.
+	chosen []int32
+	// fixed lists the cells that are decided, and choices their choices, in the order in which they were.
+	fixed     []int32
+	choices   []uint32
+	decisions []lit
+}
+
+// mark is a state to go back to.
+type mark struct{ trail, fixed, choices, decisions int }
+
+// filterWork is roughly what a filter's answer costs.
+const filterWork = 500
+
+func newState(plan *Plan) state {
+	s := state{propagator: plan.newPropagator(), plan: plan, chosen: slices.Repeat([]int32{undecided}, len(plan.cells))}
+	if plan.newFilter != nil {
+		s.filter = plan.newFilter()
+		for _, cell := range plan.settled {
+			s.filter.Set(cell.index, cell.skipped)
+		}
+	}
+	return s
+}
+
+func (s *state) mark() mark {
+	return mark{len(s.trail), len(s.fixed), len(s.choices), len(s.decisions)}
+}
+
+func (s *state) restore(m mark) {
+	s.undo(m.trail)
+	for _, cell := range s.fixed[m.fixed:] {
+		s.chosen[cell] = undecided
+	}
+	s.fixed, s.choices, s.decisions = s.fixed[:m.fixed], s.choices[:m.choices], s.decisions[:m.decisions]
+}
+
+// decide makes a rung true or false. After a conflict it returns false, and the caller must restore.
+func (s *state) decide(l lit) bool {
+	start := len(s.trail)
+	if s.decisions = append(s.decisions, l); !s.assume(l) {
+		return false
+	}
+	closers, values := s.plan.closers, s.values
+	for _, implied := range s.trail[start:] {
+		if c := &closers[implied]; values[c.other] == isTrue && s.chosen[c.cell] == undecided {
+			cell := &s.plan.cells[c.cell]
+			s.chosen[c.cell] = c.value
+			s.fixed = append(s.fixed, c.cell)
+			if choice := cell.choices[c.value]; choice != Silent {
+				s.choices = append(s.choices, choice)
+			}
+			if s.filter != nil {
+				s.filter.Set(cell.index, cell.skipped+int(c.value))
+			}
+		}
+	}
+	return true
+}
+
+// admitted asks the filter about the cells before the given open one, which are all decided.
+func (s *state) admitted(depth int) bool {
+	if s.filter == nil {
+		return true
+	}
+	s.work += filterWork
+	if depth == len(s.chosen) {
+		return s.filter.Admits(len(s.chosen) + len(s.plan.settled))
+	}
+	return s.filter.Admits(s.plan.cells[depth].index)
+}
+
+// eachValue calls visit in the state of each value of a cell, from lo up to but
+// not including hi, that propagation allows. It stops when visit returns false.
+// Halving the range sets each rung a few times, where counting through it would
+// set each for every value.
+func (s *state) eachValue(depth, lo, hi int, visit func() bool) bool {
+	if value := int(s.chosen[depth]); value != undecided {
+		return value < lo || value >= hi || visit()
+	}
+	rungs := s.plan.cells[depth].rungs
+	first, end := 0, len(rungs)-1
+	for s.values[rungs[first+1]] == isTrue {
+		first++
+	}
+	for s.values[rungs[end-1]] == isFalse {
+		end--
+	}
+	middle, m := (first+end)/2, s.mark()
+	if lo < middle {
+		more := !s.decide(rungs[middle].Not()) || s.eachValue(depth, lo, hi, visit)
+		if s.restore(m); !more {
+			return false
+		}
+	}
+	more := hi <= middle || !s.decide(rungs[middle]) || s.eachValue(depth, lo, hi, visit)
+	s.restore(m)
+	return more
+}

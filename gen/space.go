@@ -1,0 +1,137 @@
+// Package gen enumerates the inputs of a Go function that satisfy its
+// pre-condition: one from each isomorphism class, in order of size.
+package gen
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/testera-go/testera/gen/heap"
+	"github.com/testera-go/testera/gen/layout"
+	"github.com/testera-go/testera/gen/search"
+	"github.com/testera-go/testera/relational/core"
+)
+
+// Clause is a closed formula about an input, over the relations of its schema.
+type Clause struct {
+	Formula *core.Node
+	Source  core.Source
+}
+
+// Space is the inputs of a schema that satisfy some clauses. Goroutines may share it.
+type Space struct {
+	schema    *heap.Schema
+	relations *heap.Relations
+	clauses   []Clause
+	// definitions are those of the contract, whichever clauses have been added to it.
+	definitions []definition
+	// full has a place for everything that an input of any size may hold.
+	full *layout.Layout
+	// sizes is 1 more than any input's size.
+	sizes int
+}
+
+// NewSpace returns the inputs that satisfy every clause. It refuses types that
+// cannot be generated, with a [*layout.UnsupportedError], and hopeless bounds.
+func NewSpace(schema *heap.Schema, clauses []Clause) (*Space, error) {
+	full, err := layout.New(schema, layout.Options{})
+	if err != nil {
+		return nil, err
+	}
+	s := &Space{schema: schema, relations: schema.Relations(), full: full, sizes: maxSize(schema, full) + 1}
+	return s.defining(clauses), nil
+}
+
+// defining returns the space with other clauses for its contract.
+func (s Space) defining(clauses []Clause) *Space {
+	s.clauses, s.definitions = clauses, nil
+	for i := range clauses {
+		s.definitions = append(s.definitions, s.definitionsIn(&clauses[i])...)
+	}
+	return &s
+}
+
+// With returns the inputs of the space that satisfy some more clauses.
+func (s Space) With(clauses ...Clause) *Space {
+	s.clauses = slices.Concat(s.clauses, clauses)
+	return &s
+}
+
+// Batch is some consecutive inputs of one size.
+type Batch struct {
+	search.Batch
+	// Layout gives the choices of the diagram their meaning. Batches of one size
+	// share it, and [layout.New] makes it again from the schema and Options.
+	Layout  *layout.Layout
+	Options layout.Options
+	Size    int
+}
+
+// Run calls work on every input of a space, in batches and on several
+// goroutines, and then commit on each batch in order, as [search.Run] does.
+func Run[R any](ctx context.Context, space *Space, options search.Options,
+	work func(ctx context.Context, worker int, batch *Batch) (R, error), commit func(*Batch, R) error,
+) error {
+	var layouts sync.Map // of Batch, by size
+	stages := search.Stages{Count: space.sizes, Prepare: func(ctx context.Context, size int) (*search.Plan, error) {
+		st, plan, err := space.prepare(ctx, size)
+		if err == nil {
+			layouts.LoadOrStore(size, Batch{Layout: st.layout, Options: st.options, Size: size})
+		}
+		return plan, err
+	}}
+	complete := func(found *search.Batch) *Batch {
+		stored, _ := layouts.Load(found.Stage)
+		batch := stored.(Batch)
+		batch.Batch = *found
+		return &batch
+	}
+	return search.Run(ctx, stages, options,
+		func(ctx context.Context, worker int, found *search.Batch) (R, error) {
+			return work(ctx, worker, complete(found))
+		},
+		func(found *search.Batch, result R) error { return commit(complete(found), result) })
+}
+
+// First returns a smallest input, or nil if there is none.
+func (s *Space) First(ctx context.Context) (*heap.Heap, error) {
+	for size := range s.sizes {
+		st, plan, err := s.prepare(ctx, size)
+		if err != nil {
+			return nil, err
+		}
+		if choices, ok, err := plan.First(ctx); err != nil {
+			return nil, err
+		} else if ok {
+			return st.layout.Decode(st.layout.InputOf(choices)), nil
+		}
+	}
+	return nil, nil
+}
+
+// Conflict returns, for a space with no input, clauses that no input satisfies
+// together, though one does without any of them. It returns none if the scopes
+// and domains alone leave no input.
+func (s *Space) Conflict(ctx context.Context) ([]Clause, error) {
+	needed := slices.Clone(s.clauses)
+	// Without its definition a field has fewer values, which could make an
+	// innocent clause look impossible. So definitions go last.
+	for _, defines := range []bool{false, true} {
+		for i := len(needed) - 1; i >= 0; i-- {
+			if defines != (len(s.definitionsIn(&needed[i])) > 0) {
+				continue
+			}
+			others := slices.Delete(slices.Clone(needed), i, i+1)
+			input, err := s.defining(others).First(ctx)
+			if ctx.Err() != nil {
+				return nil, ctx.Err()
+			}
+			// An error here means that the others make no sense without this one.
+			if input == nil && err == nil {
+				needed = others
+			}
+		}
+	}
+	return needed, nil
+}
