@@ -5,7 +5,7 @@ package core
 func New(op Op, args ...*Node) *Node {
 	n := &Node{Op: op, Args: args}
 	switch op {
-	case Univ, Ints, IntAtom, Min, Max:
+	case Univ, Ints, IntAtom, Min, Max, Range:
 		n.Arity = 1
 	case Iden, Transpose, Closure, ReflexiveClosure:
 		n.Arity = 2

@@ -71,6 +71,7 @@ const (
 	IntAtom          // i: the set of that one integer
 	Min              // set: its least integer, or nothing
 	Max              // set: its greatest integer, or nothing
+	Range            // i, j: the integers from i to j, which is none if j is less
 )
 
 // Integer expressions.

@@ -46,6 +46,8 @@ func (t *Translator) computeRelation(n *core.Node) matrix {
 		return m
 	case core.Choose:
 		return t.choose(n)
+	case core.Range:
+		return t.between(t.integer(n.Args[0]), t.integer(n.Args[1]))
 	case core.IntAtom, core.Min, core.Max:
 		s, undefined := t.scalar(n)
 		return matrix{entries: t.atomsOf(s), functional: true, undefined: undefined}

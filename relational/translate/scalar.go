@@ -120,6 +120,20 @@ func (t *Translator) extreme(members []scalar, least bool) scalar {
 	return result
 }
 
+// between returns the set of the integers from lo to hi.
+func (t *Translator) between(lo, hi integer) matrix {
+	first, last := lo.values[0], hi.values[len(hi.values)-1]
+	if length, _ := arithmetic(core.Subtract, last, first); length.Compare(core.Int(1<<t.tuples)) > 0 {
+		panic(abort{ErrTooLarge})
+	}
+	var entries []entry
+	for v := first; v.Compare(last) <= 0; v, _ = arithmetic(core.Add, v, core.Int(1)) {
+		t.spend(1)
+		entries = append(entries, entry{tuple(t.Atom(v)), t.c.And(lo.exceeds(v).Not(), hi.reaches(v))})
+	}
+	return matrix{entries: t.merge(entries), undefined: t.c.Or(lo.undefined, hi.undefined)}
+}
+
 // atomsOf returns a scalar as a set.
 func (t *Translator) atomsOf(s scalar) []entry {
 	entries := make([]entry, len(s.values))
