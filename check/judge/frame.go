@@ -1,0 +1,59 @@
+package judge
+
+import (
+	"github.com/testera-go/testera/check/contract/rules"
+	"github.com/testera-go/testera/gen/bind"
+	"github.com/testera-go/testera/gen/heap"
+	"github.com/testera-go/testera/relational/core"
+)
+
+// A frozenField is one that a call may not change, with the formula that says so.
+type frozenField struct {
+	clause
+	name        string
+	isParameter bool
+}
+
+// freeze compiles a formula for each field of the inputs that modifies does not
+// cover. An element that moved with its slice is a new object, and so is free.
+func (c *compiler) freeze(b *bind.Binding, relations *heap.Relations, modifies *rules.Modifies, moved core.RelID) []frozenField {
+	schema, free := b.Schema, map[rules.Field]bool{}
+	for _, f := range modifies.Fields {
+		free[f] = true
+		for id := schema.AtomFields(f.Owner)[f.Index].Type; schema.Type(id).Kind.IsContainer(); {
+			id = schema.Type(id).Elem
+			if !schema.Type(id).Kind.IsContainer() || free[rules.Field{Owner: id}] {
+				break
+			}
+			free[rules.Field{Owner: id}] = true
+		}
+	}
+	relation := func(id core.RelID, arity int, after bool) *core.Node {
+		return &core.Node{Op: core.Rel, Arity: arity, Rel: id, After: after}
+	}
+	frozen := []frozenField{}
+	for _, owner := range b.InputAtoms() {
+		for i, f := range schema.AtomFields(owner) {
+			if free[rules.Field{Owner: owner, Index: i}] || f.Name == "_" || owner == schema.In && !schema.Type(f.Type).Kind.IsContainer() {
+				continue
+			}
+			id, object := relations.Fields[owner][i], &core.Var{Name: "object", Arity: 1}
+			read := func(after bool) *core.Node {
+				arity := relations.List[id].Arity
+				variable := &core.Node{Op: core.Variable, Arity: 1, Vars: []*core.Var{object}}
+				return &core.Node{Op: core.Join, Arity: arity - 1, Args: []*core.Node{variable, relation(id, arity, after)}}
+			}
+			stayed := &core.Node{Op: core.Difference, Arity: 1, Args: []*core.Node{relation(relations.Sigs[owner], 1, false), relation(moved, 1, true)}}
+			same := &core.Node{Op: core.Equal, Args: []*core.Node{read(false), read(true)}}
+			formula := &core.Node{Op: core.All, Vars: []*core.Var{object}, Args: []*core.Node{stayed, same}}
+			name := schema.Type(owner).Short() + "." + f.Name
+			if owner == schema.In {
+				name = f.Name
+			}
+			for _, compiled := range c.compile(rules.Clause{Formula: formula, Source: modifies.Source}) {
+				frozen = append(frozen, frozenField{compiled, name, owner == schema.In})
+			}
+		}
+	}
+	return frozen
+}

@@ -1,0 +1,199 @@
+package judge
+
+import (
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/testera-go/testera/gen/bind"
+	"github.com/testera-go/testera/gen/diagram"
+	"github.com/testera-go/testera/gen/heap"
+	"github.com/testera-go/testera/gen/layout"
+)
+
+// Tally is what came of a run of inputs.
+type Tally struct {
+	// Inputs were run, a failing one included. Rejected were filtered out by an assume.
+	Inputs, Rejected int64
+	Cases            []int64
+	// Failure, unless it is nil, is that of the input with the index FailedAt, where the run stopped.
+	Failure  *Outcome
+	FailedAt int64
+}
+
+// Run judges the first d.Count inputs of a diagram in order, until one fails.
+// It stores the index of each in progress before any code under test sees it.
+func (j *Judge) Run(l *layout.Layout, d *diagram.Diagram, progress *int64) (Tally, error) {
+	r := run{Judge: j, layout: l, diagram: d, progress: progress}
+	err := r.all()
+	r.tally.Rejected = int64(len(r.rejected))
+	r.tally.Inputs -= r.tally.Rejected
+	return r.tally, err
+}
+
+// Filter is like [Judge.Run], but makes no call. It returns the indexes of the inputs that an assume rejects.
+func (j *Judge) Filter(l *layout.Layout, d *diagram.Diagram, progress *int64) ([]int64, error) {
+	if j.assumes == nil {
+		return nil, nil
+	}
+	r := run{Judge: j, layout: l, diagram: d, progress: progress, filter: true}
+	err := r.all()
+	return r.rejected, err
+}
+
+type run struct {
+	*Judge
+	layout   *layout.Layout
+	diagram  *diagram.Diagram
+	progress *int64
+	filter   bool
+
+	// tally.Inputs counts the rejected inputs too.
+	tally    Tally
+	rejected []int64
+}
+
+const (
+	// freshTime is about what it takes to build an input from new values, and
+	// fewestReused the number of inputs for which an arena starts to pay.
+	freshTime    = 5 * time.Microsecond
+	fewestReused = 128
+	// trustFactor is how much longer than all before it a stretch of reuse may be.
+	// Code that keeps its input is then mostly found out before that can mislead it.
+	trustFactor = 64
+	fullTrust   = 1000
+)
+
+// all reuses one arena for stretch after stretch of inputs. That is the same as
+// using new values if, at the end of a stretch, nothing refers to the arena. If
+// something does, the stretch counts for nothing and is run again on new values.
+func (r *run) all() error {
+	r.tally.Cases = make([]int64, len(r.cases))
+	count := r.diagram.Count
+	if count >= max(fewestReused, int64(r.probeTime/freshTime)) && !r.Fresh {
+		if r.Judge.layout != r.layout {
+			r.Judge.layout, r.arena = r.layout, r.mirror.NewArena(r.layout)
+		}
+		for r.arena != nil && !r.Fresh && r.tally.Inputs < count {
+			end := count
+			if r.trusted < fullTrust {
+				end = min(end, r.tally.Inputs+max(1, trustFactor*r.trusted))
+			}
+			if err := r.reuse(end); err != nil || r.tally.Failure != nil {
+				return err
+			}
+		}
+	}
+	if r.tally.Inputs == count {
+		return nil
+	}
+	return r.fresh()
+}
+
+// reuse judges the inputs up to an index in the arena.
+func (r *run) reuse(end int64) error {
+	start, rejected, cases := r.tally.Inputs, len(r.rejected), slices.Clone(r.tally.Cases)
+	r.goroutines = runtime.NumGoroutine()
+	suspect, err := r.inArena(end)
+	suspect = suspect || runtime.NumGoroutine() > r.goroutines
+	for _, conditions := range []*bind.Conditions{r.assumes, r.asserts} {
+		if conditions != nil {
+			conditions.Forget()
+		}
+	}
+	began := time.Now()
+	r.Fresh = r.arena.Close() || suspect
+	if took := time.Since(began); r.probeTime == 0 || took < r.probeTime {
+		r.probeTime = took
+	}
+	// The first input of a stretch had new values, whatever became of them.
+	if r.Fresh && r.tally.Inputs > start+1 {
+		r.tally, r.rejected = Tally{Inputs: start, Cases: cases}, r.rejected[:rejected]
+		return nil
+	}
+	r.trusted += r.tally.Inputs - start
+	return err
+}
+
+// inArena leaves behind no reference to the arena's values.
+func (r *run) inArena(end int64) (suspect bool, err error) {
+	arena, code, index, start := r.arena, r.diagram.Code, int64(0), r.tally.Inputs
+	t := &trial{values: arena.Open(), arena: arena, cases: r.tally.Cases, filter: r.filter}
+	t.input = func() *heap.Heap { return r.input(index) }
+	// This is [diagram.Diagram.Walk], without two indirect calls for each input.
+	pending := make([]uint32, 0, 64)
+	for at := r.diagram.Root; ; {
+		choices, child, next := diagram.Edge(code, at)
+		arena.Set(choices)
+		if child != diagram.End {
+			if next != diagram.End {
+				pending = append(pending, next)
+			}
+			at = child
+			continue
+		}
+		if index >= start {
+			*r.progress = index
+			if ok := r.try(t); (!ok || t.rejected) && !r.note(t, index, ok) {
+				index++
+				break
+			}
+		}
+		if index++; index == end {
+			break
+		}
+		if at = next; at == diagram.End {
+			at, pending = pending[len(pending)-1], pending[:len(pending)-1]
+		}
+	}
+	r.tally.Inputs = index
+	return t.suspect, t.err
+}
+
+// note records a rejection or a failure, and reports whether to go on.
+func (r *run) note(t *trial, index int64, ok bool) bool {
+	if t.rejected {
+		r.rejected, t.rejected = append(r.rejected, index), false
+	}
+	if t.failure != nil {
+		r.tally.Failure, r.tally.FailedAt = t.failure, index
+	}
+	return ok && !t.suspect
+}
+
+func (r *run) input(index int64) *heap.Heap {
+	input := make(layout.Input, len(r.layout.Cells))
+	for _, choice := range r.diagram.Index().At(index) {
+		r.layout.Set(input, choice)
+	}
+	return r.layout.Decode(input)
+}
+
+// fresh judges the rest of the inputs on new values.
+func (r *run) fresh() error {
+	var t trial
+	index := r.tally.Inputs
+	input := func() *heap.Heap { return r.input(index) }
+	// The enumeration cannot see into a given value, so invariants about one are checked here.
+	var unchecked []clause
+	if r.binding.HasHiddenInputs() {
+		unchecked = slices.Concat(r.valid, r.pre)
+	}
+	err := r.binding.EachFrom(r.layout, r.diagram, index, r.progress, func(v *bind.Values) bool {
+		t = trial{values: v, input: input, cases: r.tally.Cases, filter: r.filter}
+		ok := true
+		if r.admit(&t, unchecked) {
+			ok = r.try(&t)
+		} else {
+			t.rejected, t.failure, ok = true, nil, t.err == nil
+		}
+		ok = r.note(&t, index, ok)
+		index++
+		return ok
+	})
+	r.tally.Inputs = index
+	if err != nil {
+		return err
+	}
+	return t.err
+}

@@ -1,0 +1,215 @@
+package bind
+
+import (
+	"reflect"
+	"runtime"
+	"unsafe"
+	"weak"
+
+	"github.com/testera-go/testera/gen/heap"
+	"github.com/testera-go/testera/gen/layout"
+	"github.com/testera-go/testera/relational/core"
+	"github.com/testera-go/testera/relational/eval"
+)
+
+// Arena holds, in one block of memory, a Go value for every place of a layout.
+// A choice is a few stores, to the block, to a shadow of it and to a table.
+// Comparing the two blocks then tells whether a call changed anything.
+//
+// Its stores need no write barrier: they only ever replace pointers into the
+// block, or to constants that the arena keeps alive.
+type Arena struct {
+	mirror *Mirror
+	layout *layout.Layout
+	typ    reflect.Type
+	// offsets are those of the places.
+	offsets []uintptr
+	// compared is how many bytes hold values. A presence flag for each atom follows.
+	compared uintptr
+	steps    []step // by choice
+	// relative are the stores of pointers into the block, which hold offsets while it is closed.
+	relative []*store
+	// pending are the atoms that exist only while the arena is open.
+	pending   []pendingAtom
+	constants []unsafe.Pointer
+	givens    []given
+
+	memory, shadow unsafe.Pointer
+	values         Values
+}
+
+// A store replaces some bits of a word.
+type store struct {
+	offset     uintptr
+	keep, bits uintptr
+}
+
+// A step makes one choice.
+type step struct {
+	store
+	// table, if not nil, gives owner the value atom.
+	table       *eval.Table
+	owner, atom eval.Atom
+	rest        *stepRest
+}
+
+// stepRest is what few steps need.
+type stepRest struct {
+	stores []store
+	// row, if not nil, has length entries for the owner, and the one at index gets the atom.
+	row           *eval.Table
+	index, length int
+	// sig, if not nil, gains member or, if the step has no atom, loses it.
+	sig    *eval.Table
+	member eval.Atom
+}
+
+// Open allocates the block, in which every cell is absent, and takes over the mirror.
+func (a *Arena) Open() *Values {
+	a.memory, a.shadow = reflect.New(a.typ).UnsafePointer(), reflect.New(a.typ).UnsafePointer()
+	for _, s := range a.relative {
+		s.bits += uintptr(a.memory)
+	}
+	a.attach()
+	b := a.mirror.binding
+	a.values = Values{In: a.at(a.layout.Objects[0]), Out: b.out.allocate(), binding: b, givens: a.givens}
+	return &a.values
+}
+
+func (a *Arena) at(place layout.PlaceID) unsafe.Pointer {
+	return unsafe.Add(a.memory, a.offsets[place])
+}
+
+func (a *Arena) presence(place layout.PlaceID) *bool {
+	return (*bool)(unsafe.Add(a.memory, a.compared+uintptr(a.layout.Places[place].Atom)))
+}
+
+// Set makes some choices.
+func (a *Arena) Set(choices []uint32) {
+	memory, shadow, steps := a.memory, a.shadow, a.steps
+	for _, choice := range choices {
+		s := &steps[choice]
+		s.apply(memory, shadow)
+		if s.table != nil {
+			s.table.Set(s.owner, s.atom)
+		}
+		if s.rest != nil {
+			a.finish(s)
+		}
+	}
+}
+
+func (s *store) apply(memory, shadow unsafe.Pointer) {
+	word := (*uintptr)(unsafe.Add(shadow, s.offset))
+	value := *word&s.keep | s.bits
+	*word, *(*uintptr)(unsafe.Add(memory, s.offset)) = value, value
+}
+
+func (a *Arena) finish(s *step) {
+	rest := s.rest
+	for i := range rest.stores {
+		rest.stores[i].apply(a.memory, a.shadow)
+	}
+	if rest.row != nil {
+		rest.row.Row(s.owner, rest.length)[rest.index].Value = s.atom
+	}
+	if rest.sig != nil && s.atom != eval.None {
+		rest.sig.Add(rest.member)
+	} else if rest.sig != nil {
+		rest.sig.Remove(rest.member)
+	}
+}
+
+// Changed reports whether the values differ from those that the choices made.
+func (a *Arena) Changed() bool {
+	return unsafe.String((*byte)(a.memory), a.compared) != unsafe.String((*byte)(a.shadow), a.compared)
+}
+
+// Undo brings back the values that the choices made.
+func (a *Arena) Undo() {
+	reflect.NewAt(a.typ, a.memory).Elem().Set(reflect.NewAt(a.typ, a.shadow).Elem())
+}
+
+// Settle lists the objects of the current input, which [Values.After] needs.
+func (a *Arena) Settle() {
+	a.values.objects = nil
+	for _, place := range a.layout.Objects {
+		if *a.presence(place) {
+			a.values.objects = append(a.values.objects, located{a.plan(place), a.at(place)})
+		}
+	}
+}
+
+func (a *Arena) plan(place layout.PlaceID) *plan {
+	return a.mirror.binding.plans[a.layout.Places[place].Type]
+}
+
+// Close lets go of the block, and reports whether anything else holds on to a
+// part of it. It runs the garbage collector to find out.
+func (a *Arena) Close() (kept bool) {
+	block := weak.Make((*byte)(a.memory))
+	for _, s := range a.relative {
+		s.bits -= uintptr(a.memory)
+	}
+	a.mirror.Reset()
+	a.memory, a.shadow, a.values = nil, nil, Values{}
+	runtime.GC()
+	return block.Value() != nil
+}
+
+// A pendingAtom is the atom of a place or of a constant, and the steps that use it.
+type pendingAtom struct {
+	place    layout.PlaceID
+	constant located
+	uses     []*eval.Atom
+}
+
+// attach gives the mirror the atoms of all places, present or not.
+func (a *Arena) attach() {
+	m := a.mirror
+	m.Reset()
+	m.begin(&m.before)
+	// Objects come first, since the evaluator is fastest on the first atoms.
+	for i, place := range a.layout.Atoms {
+		p, at, atom := a.plan(place), a.at(place), m.in
+		if i == 0 {
+			m.root(atom, located{p, at})
+		} else {
+			atom = m.reach(p, at, uint64(uintptr(at)))
+		}
+		m.objects[atom].home, m.objects[atom].presence = at, a.presence(place)
+		m.inputs = append(m.inputs, atom)
+	}
+	for _, pending := range a.pending {
+		var atom eval.Atom
+		if pending.place != layout.NoPlace {
+			atom = m.inputs[a.layout.Places[pending.place].Atom]
+		} else {
+			atom = m.atom(pending.constant.plan, pending.constant.at, 0)
+		}
+		for _, use := range pending.uses {
+			*use = atom
+		}
+	}
+	for id, place := range a.layout.Places {
+		p := a.plan(layout.PlaceID(id))
+		if p.kind == heap.Slice && len(place.Parts) > 0 {
+			first := uint64(uintptr(a.at(place.Parts[0])))
+			m.remember(p, uint64(uintptr(a.at(layout.PlaceID(id)))), storage{first, len(place.Parts)})
+		}
+		if owner, table := a.column(layout.PlaceID(id)); table != nil && p.kind.IsContainer() {
+			row := table.Row(m.inputs[a.layout.Places[owner].Atom], len(place.Parts))
+			for i := range row {
+				row[i] = eval.Entry{Key: m.evaluator.Int(int64(i))}
+			}
+		}
+	}
+	// Most results are among these, and need not be made again for each call.
+	for i := range min(m.binding.Schema.Bound, 64) + 3 {
+		m.evaluator.Int(int64(i - 1))
+	}
+	for _, truth := range []bool{false, true} {
+		m.evaluator.Intern(core.Bool(truth))
+	}
+	m.ready = m.here()
+}
