@@ -221,7 +221,7 @@ func (m *Mirror) After(v *Values) {
 // Results reads only the results of a call that changed nothing. It reports
 // false if they reach a new object, so that there is more to read.
 func (m *Mirror) Results(v *Values) bool {
-	if m.evaluator.Mark() != m.ready.atom {
+	if m.here() != m.ready {
 		m.rewind(m.ready)
 		m.clear(&m.after) // so that nothing is remembered about an atom that is made again
 	}
