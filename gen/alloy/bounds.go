@@ -1,0 +1,187 @@
+package alloy
+
+import (
+	"slices"
+
+	"github.com/testera-go/testera/relational"
+	"github.com/testera-go/testera/relational/circuit"
+	"github.com/testera-go/testera/relational/core"
+	"github.com/testera-go/testera/relational/translate"
+	"github.com/testera-go/testera/symmetry"
+)
+
+// builder gives each relation its literals.
+type builder struct {
+	*Problem
+	translator *translate.Translator
+	// required are the conditions that the scopes and Functional put on the literals.
+	required []circuit.Lit
+}
+
+// checkSize refuses a command whose relations would not fit.
+func (p *Problem) checkSize() error {
+	total, largest, name := 0.0, 0.0, ""
+	count := func(what string, products relational.Products) {
+		size := p.size(products)
+		if total += size; size > largest {
+			largest, name = size, what
+		}
+	}
+	for _, sig := range p.model.Sigs {
+		count(shortName(sig), relational.Products{{sig}})
+	}
+	for _, field := range p.model.Fields {
+		count(fieldName(field), field.Type)
+	}
+	for _, param := range p.goal.Params {
+		count(param.Name, param.Type)
+	}
+	for _, order := range p.model.Orders {
+		if _, fixed := p.fixedOrders[order.Next]; !fixed {
+			count(order.Name+"/next", relational.Products{{order.Sig, order.Sig}})
+		}
+	}
+	if total > maxTuples {
+		return core.Errorf(p.command.Pos, "at this scope the relations have %.0f possible tuples, %.0f of them in %s; the limit is %d",
+			total, largest, name, maxTuples)
+	}
+	return nil
+}
+
+// fixOrders picks the orders that may simply follow the numbering of their atoms,
+// and lists the classes of atoms that stay interchangeable. Every order on one
+// class is a renaming of that one, and no renaming keeps it.
+func (p *Problem) fixOrders() {
+	p.fixedOrders = map[core.RelID][]atom{}
+	ordered := map[*relational.ModelSig]bool{}
+	for _, order := range p.model.Orders {
+		sig := order.Sig
+		if sig.Enum || p.exact[sig] && !ordered[sig] && len(p.owned[sig]) == len(p.certain[sig]) {
+			p.fixedOrders[order.Next], ordered[sig] = p.certain[sig], true
+		}
+	}
+	for _, sig := range p.model.Sigs {
+		if !ordered[sig] {
+			p.classes = append(p.classes, symmetryAtoms(p.owned[sig]))
+		}
+	}
+}
+
+func symmetryAtoms(atoms []atom) []symmetry.Atom {
+	converted := make([]symmetry.Atom, len(atoms))
+	for i, a := range atoms {
+		converted[i] = symmetry.Atom(a)
+	}
+	return converted
+}
+
+// bindAll binds every relation of the goal, and returns the axioms of the orders that it left free.
+func (b *builder) bindAll() (axioms []*core.Node) {
+	m := b.model
+	for _, sig := range m.Sigs {
+		b.bindSig(sig)
+	}
+	b.fix(m.SeqInt.Rel, windows(b.certain[m.SeqInt], 1))
+	b.fix(m.String.Rel, windows(b.certain[m.String], 1))
+	b.fix(m.IntNext, windows(b.certain[m.Int], 2))
+	for _, order := range m.Orders {
+		if atoms, fixed := b.fixedOrders[order.Next]; fixed {
+			b.fix(order.First, windows(atoms[:min(1, len(atoms))], 1))
+			b.fix(order.Next, windows(atoms, 2))
+		} else {
+			b.vary(order.First, relational.Products{{order.Sig}})
+			b.vary(order.Next, relational.Products{{order.Sig, order.Sig}})
+			axioms = append(axioms, order.Axiom)
+		}
+	}
+	for _, param := range b.goal.Params {
+		b.vary(param.Rel, param.Type)
+	}
+	for _, field := range m.Fields {
+		b.vary(field.Rel, field.Type)
+	}
+	return axioms
+}
+
+// windows returns each run of so many neighbours.
+func windows(atoms []atom, width int) [][]atom {
+	var runs [][]atom
+	for i := 0; i+width <= len(atoms); i++ {
+		runs = append(runs, atoms[i:i+width])
+	}
+	return runs
+}
+
+func (b *builder) bindSig(sig *relational.ModelSig) {
+	var entries []translate.Entry
+	var optional []circuit.Lit
+	for _, tuple := range windows(b.possible[sig], 1) {
+		lit := circuit.True
+		if _, certain := slices.BinarySearch(b.certain[sig], tuple[0]); !certain {
+			lit = b.variable(sig.Rel, tuple)
+			optional = append(optional, lit)
+		}
+		entries = append(entries, translate.Entry{Atoms: tuple, Lit: lit})
+	}
+	if room := b.most[sig] - len(b.certain[sig]); !isSubset(sig) && room < len(optional) {
+		b.required = append(b.required, b.circuit.Count(optional, room+1)[room+1].Not())
+	}
+	b.bind(sig.Rel, entries)
+}
+
+func (b *builder) fix(id core.RelID, tuples [][]atom) {
+	entries := make([]translate.Entry, len(tuples))
+	for i, tuple := range tuples {
+		entries[i] = translate.Entry{Atoms: tuple, Lit: circuit.True}
+	}
+	b.bind(id, entries)
+}
+
+func (b *builder) vary(id core.RelID, products relational.Products) {
+	var entries []translate.Entry
+	for _, tuple := range b.tuples(products) {
+		entries = append(entries, translate.Entry{Atoms: tuple, Lit: b.variable(id, tuple)})
+	}
+	b.bind(id, entries)
+}
+
+// variable returns the literal of a tuple that tells instances apart.
+func (b *builder) variable(id core.RelID, tuple []atom) circuit.Lit {
+	lit := b.circuit.Input()
+	b.variables = append(b.variables, symmetry.Variable{Relation: int(id), Tuple: symmetryAtoms(tuple)})
+	b.lits = append(b.lits, lit)
+	return lit
+}
+
+// bind gives a relation its entries, which are in order.
+func (b *builder) bind(id core.RelID, entries []translate.Entry) {
+	declared := b.relations[id]
+	node := core.NewRel(id, declared.Arity)
+	b.entries[id] = entries
+	b.translator.Bind(node, declared.Functional, entries)
+	if !declared.Functional {
+		return
+	}
+	numeric := !slices.ContainsFunc(entries, func(e translate.Entry) bool { return b.last(e).Kind != core.IntValue })
+	for start, end := 0, 0; start < len(entries); start = end {
+		key := entries[start].Atoms[:declared.Arity-1]
+		for end < len(entries) && slices.Equal(entries[end].Atoms[:len(key)], key) {
+			end++
+		}
+		row := entries[start:end]
+		values, atLeast := make([]core.Value, len(row)), make([]circuit.Lit, len(row))
+		above := circuit.False
+		for i, e := range slices.Backward(row) {
+			b.required = append(b.required, b.circuit.And(above, e.Lit).Not())
+			above = b.circuit.Or(above, e.Lit)
+			values[i], atLeast[i] = b.last(e), above
+		}
+		if numeric {
+			b.translator.BindLadder(node, key, values, atLeast)
+		}
+	}
+}
+
+func (b *builder) last(e translate.Entry) core.Value {
+	return b.translator.Value(e.Atoms[len(e.Atoms)-1])
+}
