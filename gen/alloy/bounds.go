@@ -12,37 +12,37 @@ import (
 
 // builder gives each relation its literals.
 type builder struct {
-	*Problem
+	*problem
 	translator *translate.Translator
 	// required are the conditions that the scopes and Functional put on the literals.
 	required []circuit.Lit
 }
 
 // checkSize refuses a command whose relations would not fit.
-func (p *Problem) checkSize() error {
+func (t *Task) checkSize() error {
 	total, largest, name := 0.0, 0.0, ""
 	count := func(what string, products relational.Products) {
-		size := p.size(products)
+		size := t.size(products)
 		if total += size; size > largest {
 			largest, name = size, what
 		}
 	}
-	for _, sig := range p.model.Sigs {
+	for _, sig := range t.model.Sigs {
 		count(shortName(sig), relational.Products{{sig}})
 	}
-	for _, field := range p.model.Fields {
+	for _, field := range t.model.Fields {
 		count(fieldName(field), field.Type)
 	}
-	for _, param := range p.goal.Params {
+	for _, param := range t.goal.Params {
 		count(param.Name, param.Type)
 	}
-	for _, order := range p.model.Orders {
-		if _, fixed := p.fixedOrders[order.Next]; !fixed {
+	for _, order := range t.model.Orders {
+		if _, fixed := t.fixedOrders[order.Next]; !fixed {
 			count(order.Name+"/next", relational.Products{{order.Sig, order.Sig}})
 		}
 	}
 	if total > maxTuples {
-		return core.Errorf(p.command.Pos, "at this scope the relations have %.0f possible tuples, %.0f of them in %s; the limit is %d",
+		return core.Errorf(t.command.Pos, "at this scope the relations have %.0f possible tuples, %.0f of them in %s; the limit is %d",
 			total, largest, name, maxTuples)
 	}
 	return nil
@@ -51,18 +51,18 @@ func (p *Problem) checkSize() error {
 // fixOrders picks the orders that may simply follow the numbering of their atoms,
 // and lists the classes of atoms that stay interchangeable. Every order on one
 // class is a renaming of that one, and no renaming keeps it.
-func (p *Problem) fixOrders() {
-	p.fixedOrders = map[core.RelID][]atom{}
+func (t *Task) fixOrders() {
+	t.fixedOrders = map[core.RelID][]atom{}
 	ordered := map[*relational.ModelSig]bool{}
-	for _, order := range p.model.Orders {
+	for _, order := range t.model.Orders {
 		sig := order.Sig
-		if sig.Enum || p.exact[sig] && !ordered[sig] && len(p.owned[sig]) == len(p.certain[sig]) {
-			p.fixedOrders[order.Next], ordered[sig] = p.certain[sig], true
+		if sig.Enum || t.exact[sig] && !ordered[sig] && len(t.owned[sig]) == len(t.certain[sig]) {
+			t.fixedOrders[order.Next], ordered[sig] = t.certain[sig], true
 		}
 	}
-	for _, sig := range p.model.Sigs {
+	for _, sig := range t.model.Sigs {
 		if !ordered[sig] {
-			p.classes = append(p.classes, symmetryAtoms(p.owned[sig]))
+			t.classes = append(t.classes, symmetryAtoms(t.owned[sig]))
 		}
 	}
 }

@@ -2,6 +2,7 @@ package alloy
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"strconv"
@@ -12,7 +13,11 @@ import (
 
 // WriteDIMACS writes clauses that have a solution just when the command has an
 // instance. The tuples are the first variables, and a comment names each.
-func (p *Problem) WriteDIMACS(out io.Writer) error {
+func (t *Task) WriteDIMACS(ctx context.Context, out io.Writer) error {
+	p, err := t.forSolver(ctx)
+	if err != nil {
+		return err
+	}
 	cnf, w := p.circuit.CNF(p.root, p.lits...), bufio.NewWriter(out)
 	names := make([]string, len(p.values))
 	for a, v := range p.values {

@@ -10,12 +10,12 @@ import (
 	"github.com/testera-go/testera/relational/core"
 )
 
-// Instance is one solution of a [Problem]. It is for one goroutine.
+// Instance is one solution of a [Task]. It is for one goroutine.
 //
 // Its atoms go by Alloy's names: that of the most specific sig that they are
 // in, and a number, as in Node$0.
 type Instance struct {
-	problem   *Problem
+	problem   *problem
 	values    circuit.Values // of the inputs
 	witnesses []core.RelID   // that have values
 	// names has the name of each atom, once name has been called.
@@ -30,7 +30,7 @@ type label struct {
 	sig        *relational.ModelSig // nil for an integer or a string
 }
 
-func (p *Problem) newInstance(witnesses []core.RelID) *Instance {
+func (p *problem) newInstance(witnesses []core.RelID) *Instance {
 	return &Instance{problem: p, values: make(circuit.Values, p.circuit.Len()), witnesses: witnesses}
 }
 

@@ -21,41 +21,21 @@ import (
 // instance is wanted. Longer comparisons cost the solver more than they prune.
 const swapLength = 20
 
-// Problem is a command as a circuit. It never changes, so goroutines may share it.
-type Problem struct {
+// Task is a command that has been lowered and given its atoms. It never
+// changes, so goroutines may share it.
+type Task struct {
 	*universe
 	model   *relational.Model
 	command *relational.Command
 	goal    *relational.Goal
-
-	circuit *circuit.Circuit
-	root    circuit.Lit // the facts and the goal, with some symmetries broken
-	// relations are those of the goal, then the skolem ones.
-	relations   []core.Relation
-	entries     map[core.RelID][]translate.Entry
-	witnesses   []core.RelID          // of the goal's outermost quantifiers
-	fixedOrders map[core.RelID][]atom // by Order.Next
-
-	// variables are the tuples in which instances can differ, and lits their literals.
-	variables []symmetry.Variable
-	lits      []circuit.Lit
-	classes   [][]symmetry.Atom
-	order     *symmetry.Order
+	// fixedOrders has, by Order.Next, the atoms of each order that need not be searched for.
+	fixedOrders map[core.RelID][]atom
+	classes     [][]symmetry.Atom // of interchangeable atoms
 }
 
-// NewProblem translates a command for a solver that is to find one instance.
-// Calls for the same model must not overlap.
-func NewProblem(ctx context.Context, m *relational.Model, c *relational.Command) (*Problem, error) {
-	p, err := newProblem(ctx, m, c, true)
-	if err != nil {
-		return nil, err
-	}
-	p.breakSymmetry(swapLength)
-	return p, nil
-}
-
-// newProblem translates a command. eager is as for a [skolemizer].
-func newProblem(ctx context.Context, m *relational.Model, c *relational.Command, eager bool) (*Problem, error) {
+// NewTask lowers a command, and refuses it if its scopes are wrong or over the
+// limits. Calls for the same model must not overlap.
+func NewTask(m *relational.Model, c *relational.Command) (*Task, error) {
 	goal, err := c.Goal()
 	if err != nil {
 		return nil, err
@@ -64,16 +44,32 @@ func newProblem(ctx context.Context, m *relational.Model, c *relational.Command,
 	if err != nil {
 		return nil, err
 	}
-	p := &Problem{
-		universe: u, model: m, command: c, goal: goal,
-		circuit: circuit.New(), relations: slices.Clone(goal.Relations), entries: map[core.RelID][]translate.Entry{},
-	}
-	p.fixOrders()
-	if err := p.checkSize(); err != nil {
-		return nil, err
-	}
-	if err = p.translate(ctx, eager); errors.Is(err, translate.ErrTooLarge) {
-		err = &tooLarge{core.Errorf(c.Pos, "%s is too large to translate at this scope; lower a scope or the bit width", c.Label)}
+	t := &Task{universe: u, model: m, command: c, goal: goal}
+	t.fixOrders()
+	return t, t.checkSize()
+}
+
+// problem is a task as a circuit.
+type problem struct {
+	*Task
+	circuit *circuit.Circuit
+	root    circuit.Lit // the facts and the goal
+	// relations are those of the goal, then the skolem ones.
+	relations []core.Relation
+	entries   map[core.RelID][]translate.Entry
+	witnesses []core.RelID // of the goal's outermost quantifiers
+
+	// variables are the tuples in which instances can differ, and lits their literals.
+	variables []symmetry.Variable
+	lits      []circuit.Lit
+}
+
+// newProblem translates the task. eager is as for a [skolemizer].
+func (t *Task) newProblem(ctx context.Context, eager bool) (*problem, error) {
+	p := &problem{Task: t, circuit: circuit.New(), relations: slices.Clone(t.goal.Relations), entries: map[core.RelID][]translate.Entry{}}
+	err := p.translate(ctx, eager)
+	if errors.Is(err, translate.ErrTooLarge) {
+		err = &tooLarge{core.Errorf(t.command.Pos, "the command is too large to translate at this scope; lower a scope or the bit width")}
 	}
 	return p, err
 }
@@ -81,7 +77,7 @@ func newProblem(ctx context.Context, m *relational.Model, c *relational.Command,
 // tooLarge is [translate.ErrTooLarge] in the terms of a model.
 type tooLarge struct{ error }
 
-func (p *Problem) translate(ctx context.Context, eager bool) error {
+func (p *problem) translate(ctx context.Context, eager bool) error {
 	// A skolem relation may have one column more than its variable.
 	arity := translate.Arity(append(slices.Clone(p.model.Facts), p.goal.Formula)...) + 1
 	if len(p.values) > 1<<min(64/arity, 16) {
@@ -108,14 +104,28 @@ func (p *Problem) translate(ctx context.Context, eager bool) error {
 	return err
 }
 
-// breakSymmetry rules out instances that a swap of two atoms makes less.
-func (p *Problem) breakSymmetry(length int) {
-	p.order = symmetry.NewOrder(p.classes, p.variables)
-	p.root = p.circuit.And(p.root, p.order.Predicate(p.circuit, p.lits, length))
+// breakSymmetry rules out instances that a swap of two atoms makes less, in the order that it returns.
+func (p *problem) breakSymmetry(length int) *symmetry.Order {
+	order := symmetry.NewOrder(p.classes, p.variables)
+	p.root = p.circuit.And(p.root, order.Predicate(p.circuit, p.lits, length))
+	return order
 }
 
-// First returns an instance, or nil if there is none. Its only error is that of ctx.
-func (p *Problem) First(ctx context.Context) (*Instance, error) {
+// forSolver translates the task for a solver that is to find one instance.
+func (t *Task) forSolver(ctx context.Context) (*problem, error) {
+	p, err := t.newProblem(ctx, true)
+	if err == nil {
+		p.breakSymmetry(swapLength)
+	}
+	return p, err
+}
+
+// First returns an instance, with witnesses, or nil if there is none.
+func (t *Task) First(ctx context.Context) (*Instance, error) {
+	p, err := t.forSolver(ctx)
+	if err != nil {
+		return nil, err
+	}
 	solver := circuit.NewSolver(p.circuit.CNF(p.root))
 	if found, err := solver.Solve(ctx); !found {
 		return nil, err
