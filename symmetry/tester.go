@@ -1,9 +1,6 @@
 package symmetry
 
-import (
-	"math/bits"
-	"sort"
-)
+import "math/bits"
 
 // MaxClass is the most atoms that a class may have for a [Tester].
 const MaxClass = 64
@@ -118,8 +115,7 @@ func (t *Tester) Set(variable int, value bool) {
 // decided variables of the sequence. It is exact once all are decided. Of the
 // later variables, only those that must be true may be set.
 func (t *Tester) MayLead(decided int) bool {
-	rows := t.order.rows
-	t.known = sort.Search(len(rows), func(i int) bool { return rows[i].end > decided })
+	t.known = t.order.wholeRows(decided)
 	if t.known == 0 {
 		return true
 	}

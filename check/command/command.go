@@ -16,6 +16,7 @@ import (
 	"github.com/testera-go/testera/check"
 	"github.com/testera-go/testera/gen/alloy"
 	"github.com/testera-go/testera/relational"
+	"github.com/testera-go/testera/relational/core"
 )
 
 // Select returns the commands that have the given label, or else that index,
@@ -41,6 +42,8 @@ func Select(m *relational.Model, name string, pattern *regexp.Regexp) ([]*relati
 type Config struct {
 	// File names the model in reports.
 	File string
+	// Draw asks for a drawing of each instance that fails a command.
+	Draw bool
 	// Workers is how many commands are solved at once. It defaults to the number of processors.
 	Workers int
 	// Shard, from 0, solves every Shards'th command, and passes the others unseen, if Shards is not 0.
@@ -108,7 +111,7 @@ func (c *checker) report(ctx context.Context, command *relational.Command, own b
 		r.Code = task.Fingerprint()
 	}
 	if err == nil && own {
-		err = solve(ctx, task, command, r)
+		err = c.solve(ctx, task, command, r)
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
@@ -123,7 +126,7 @@ func (c *checker) report(ctx context.Context, command *relational.Command, own b
 }
 
 // solve puts in r whether the command has an instance, and whether it should.
-func solve(ctx context.Context, task *alloy.Task, command *relational.Command, r *check.Report) error {
+func (c *checker) solve(ctx context.Context, task *alloy.Task, command *relational.Command, r *check.Report) error {
 	instance, err := task.First(ctx)
 	if err != nil {
 		return err
@@ -133,8 +136,11 @@ func solve(ctx context.Context, task *alloy.Task, command *relational.Command, r
 		r.Inputs, r.Instance, size = 1, instance.String(), instance.Size()
 	}
 	if found != *r.Expect {
-		line := check.Line{File: command.Pos.File, Line: command.Pos.Line, Column: command.Pos.Column, Text: strings.Join(strings.Fields(command.Text), " ")}
+		line := check.LineOf(core.Source{Pos: command.Pos, Text: strings.Join(strings.Fields(command.Text), " ")})
 		r.Verdict, r.Failure = check.Failed, &check.Failure{Size: size, Message: surprise(command, found), Conjunct: &line}
+		if found && c.Draw {
+			r.DOT = instance.DOT("instance")
+		}
 	}
 	return nil
 }

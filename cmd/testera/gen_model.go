@@ -2,10 +2,108 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/testera-go/testera/check/command"
+	"github.com/testera-go/testera/gen/alloy"
+	"github.com/testera-go/testera/gen/corpus"
+	"github.com/testera-go/testera/gen/export"
+	"github.com/testera-go/testera/gen/search"
+	"github.com/testera-go/testera/internal/output"
+	"github.com/testera-go/testera/relational"
 )
 
-func genModel(*cobra.Command, string, *genFlags) error {
-	return errors.New("models cannot be generated yet")
+func genModel(cmd *cobra.Command, path string, f *genFlags) error {
+	if err := refuseFlags(cmd, "is for Go packages, not models", "bound", "type", "func", "var", "select", "tags", "race", "harness"); err != nil {
+		return err
+	}
+	model, err := relational.LoadModel(path)
+	if err != nil {
+		return err
+	}
+	commands, err := command.Select(model, f.command, nil)
+	if err != nil {
+		return err
+	}
+	first := commands[0]
+	if len(commands) > 1 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "using command %d (%s), the first of %d; choose another with --command INDEX\n", first.Index, first.Label, len(commands))
+	}
+	task, err := alloy.NewTask(model, first)
+	if err != nil {
+		return err
+	}
+	if f.format == "dimacs" && !f.count {
+		if err := refuseFlags(cmd, "is for instances, not for clauses", "limit", "sample", "shard"); err != nil {
+			return err
+		}
+		return f.writeOne(cmd, func(w io.Writer) error { return task.WriteDIMACS(cmd.Context(), w) })
+	}
+	space, err := task.NewSpace(cmd.Context())
+	if err != nil {
+		return err
+	}
+	source := space.Source(search.Options{Workers: f.workers, Shard: f.shard.index, Shards: f.shard.count})
+	if f.format == "xml" && !f.count {
+		source, _ = f.narrow(source)
+		return f.writeXML(cmd, source)
+	}
+	header := corpus.Header{Source: filepath.Base(path), Target: first.Label, Bound: max(first.Overall, 0), Contract: task.Fingerprint()}
+	return f.write(cmd, source, export.Options{Header: header})
+}
+
+// writeOne writes to the file of -o, or else to the standard output.
+func (f *genFlags) writeOne(cmd *cobra.Command, write func(io.Writer) error) error {
+	if f.path == "" {
+		return write(cmd.OutOrStdout())
+	}
+	return output.Write(f.path, func(file *os.File) error { return write(file) })
+}
+
+var instanceFile = regexp.MustCompile(`^instance-\d+\.xml$`)
+
+// writeXML writes a file for each instance, since the Analyzer reads several in one as a trace.
+func (f *genFlags) writeXML(cmd *cobra.Command, source export.Source) error {
+	if f.path == "" || strings.EqualFold(filepath.Ext(f.path), ".xml") {
+		return f.writeOnlyXML(cmd, source)
+	}
+	count := 0
+	err := output.ReplaceFiles(f.path, instanceFile.MatchString, func(dir string) error {
+		return source.Each(cmd.Context(), func(in export.Input) error {
+			file, err := os.Create(filepath.Join(dir, fmt.Sprintf("instance-%d.xml", count)))
+			if count++; err != nil {
+				return err
+			}
+			return errors.Join(in.Picture.(*alloy.Instance).WriteXML(file), file.Close())
+		})
+	})
+	if err == nil {
+		fmt.Fprintf(cmd.ErrOrStderr(), "wrote %d to %s\n", count, f.path)
+	}
+	return err
+}
+
+// writeOnlyXML writes the first instance, and says so if there are more.
+func (f *genFlags) writeOnlyXML(cmd *cobra.Command, source export.Source) error {
+	var instances []*alloy.Instance
+	err := source.Limit(2).Each(cmd.Context(), func(in export.Input) error {
+		instances = append(instances, in.Picture.(*alloy.Instance))
+		return nil
+	})
+	switch {
+	case err != nil:
+		return err
+	case len(instances) == 0:
+		return errors.New("there is no instance to write")
+	case len(instances) > 1:
+		fmt.Fprintln(cmd.ErrOrStderr(), "an XML file holds one instance, and this is the first; for all of them, use --format xml -o DIRECTORY")
+	}
+	return f.writeOne(cmd, instances[0].WriteXML)
 }

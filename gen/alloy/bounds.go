@@ -52,16 +52,15 @@ func (t *Task) checkSize() error {
 // and lists the classes of atoms that stay interchangeable. Every order on one
 // class is a renaming of that one, and no renaming keeps it.
 func (t *Task) fixOrders() {
-	t.fixedOrders = map[core.RelID][]atom{}
-	ordered := map[*relational.ModelSig]bool{}
+	t.fixedOrders, t.ordered = map[core.RelID][]atom{}, map[*relational.ModelSig]bool{}
 	for _, order := range t.model.Orders {
 		sig := order.Sig
-		if sig.Enum || t.exact[sig] && !ordered[sig] && len(t.owned[sig]) == len(t.certain[sig]) {
-			t.fixedOrders[order.Next], ordered[sig] = t.certain[sig], true
+		if sig.Enum || t.exact[sig] && !t.ordered[sig] && len(t.owned[sig]) == len(t.certain[sig]) {
+			t.fixedOrders[order.Next], t.ordered[sig] = t.certain[sig], true
 		}
 	}
 	for _, sig := range t.model.Sigs {
-		if !ordered[sig] {
+		if !t.ordered[sig] {
 			t.classes = append(t.classes, symmetryAtoms(t.owned[sig]))
 		}
 	}
@@ -157,7 +156,7 @@ func (b *builder) variable(id core.RelID, tuple []atom) circuit.Lit {
 func (b *builder) bind(id core.RelID, entries []translate.Entry) {
 	declared := b.relations[id]
 	node := core.NewRel(id, declared.Arity)
-	b.entries[id] = entries
+	b.entries[id], b.bound = entries, b.circuit.Len()
 	b.translator.Bind(node, declared.Functional, entries)
 	if !declared.Functional {
 		return

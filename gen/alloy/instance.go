@@ -31,7 +31,7 @@ type label struct {
 }
 
 func (p *problem) newInstance(witnesses []core.RelID) *Instance {
-	return &Instance{problem: p, values: make(circuit.Values, p.circuit.Len()), witnesses: witnesses}
+	return &Instance{problem: p, values: make(circuit.Values, p.bound), witnesses: witnesses}
 }
 
 // tuples yields those that a relation holds, in order.

@@ -30,7 +30,8 @@ type Task struct {
 	goal    *relational.Goal
 	// fixedOrders has, by Order.Next, the atoms of each order that need not be searched for.
 	fixedOrders map[core.RelID][]atom
-	classes     [][]symmetry.Atom // of interchangeable atoms
+	ordered     map[*relational.ModelSig]bool // by one of those
+	classes     [][]symmetry.Atom             // of interchangeable atoms
 }
 
 // NewTask lowers a command, and refuses it if its scopes are wrong or over the
@@ -57,6 +58,7 @@ type problem struct {
 	// relations are those of the goal, then the skolem ones.
 	relations []core.Relation
 	entries   map[core.RelID][]translate.Entry
+	bound     int          // nodes of the circuit, up to the last of an entry
 	witnesses []core.RelID // of the goal's outermost quantifiers
 
 	// variables are the tuples in which instances can differ, and lits their literals.

@@ -1,0 +1,137 @@
+package alloy
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/testera-go/testera/gen/corpus"
+	"github.com/testera-go/testera/gen/diagram"
+	"github.com/testera-go/testera/gen/export"
+	"github.com/testera-go/testera/gen/search"
+	"github.com/testera-go/testera/relational/circuit"
+	"github.com/testera-go/testera/relational/core"
+	"github.com/testera-go/testera/symmetry"
+)
+
+// rowSwapLength is how many pairs of variables judge a swap of atoms in a search
+// for every instance. Propagation then keeps rows sorted, which spares the exact
+// test most of the instances that it would reject.
+const rowSwapLength = 200
+
+// Space is the instances of a command, one of each isomorphism class, those
+// with fewer atoms first. Goroutines may share it.
+type Space struct {
+	problem *problem
+	plan    *search.Plan
+}
+
+// NewSpace prepares the search for every instance.
+func (t *Task) NewSpace(ctx context.Context) (*Space, error) {
+	if err := t.checkClasses(); err != nil {
+		return nil, err
+	}
+	// A witness that is spelled out is settled by propagation; a skolem takes a solver for each instance.
+	p, err := t.newProblem(ctx, false)
+	if errors.As(err, new(*tooLarge)) {
+		p, err = t.newProblem(ctx, true)
+	}
+	if err != nil {
+		return nil, err
+	}
+	order := p.breakSymmetry(rowSwapLength)
+	size, sizeHolds := p.sizeCell()
+	cells := []search.Cell{size}
+	for _, v := range order.Sequence() {
+		// A choice is the literal that it makes true.
+		lit := p.lits[v]
+		cells = append(cells, search.Cell{Choices: []uint32{uint32(lit.Not()), uint32(lit)}, AtLeast: []circuit.Lit{circuit.True, lit}})
+	}
+	whole := &search.Problem{Circuit: p.circuit, Root: p.circuit.And(p.root, sizeHolds), Cells: cells}
+	if slices.ContainsFunc(p.classes, func(class []symmetry.Atom) bool { return len(class) > 1 }) {
+		whole.NewFilter = func() search.Filter { return leaders{order.NewPrefix()} }
+	}
+	plan, err := search.Compile(ctx, whole)
+	return &Space{p, plan}, err
+}
+
+func (t *Task) checkClasses() error {
+	for _, sig := range t.model.Sigs {
+		if n := len(t.owned[sig]); n > symmetry.MaxClass && !t.ordered[sig] {
+			return core.Errorf(t.command.Pos, "%s has %d interchangeable atoms, and listing every instance has a limit of %d; lower its scope, or order it with util/ordering",
+				shortName(sig), n, symmetry.MaxClass)
+		}
+	}
+	return nil
+}
+
+// sizeCell returns a cell that decides how many atoms are in use, and the condition that makes it so.
+func (p *problem) sizeCell() (search.Cell, circuit.Lit) {
+	var optional []circuit.Lit
+	for _, sig := range p.model.Sigs {
+		for _, e := range p.entries[sig.Rel] {
+			if sig.Parent == p.model.Univ && !e.Lit.IsConst() {
+				optional = append(optional, e.Lit)
+			}
+		}
+	}
+	cell := search.NewCell(p.circuit, slices.Repeat([]uint32{search.Silent}, len(optional)+1)...)
+	agrees := p.circuit.Count(optional, len(optional))
+	for i, atLeast := range agrees {
+		agrees[i] = p.circuit.Iff(atLeast, cell.From(i))
+	}
+	return cell, p.circuit.And(agrees...)
+}
+
+// leaders admits the least instance of each class. The first cell is the size, which renaming keeps.
+type leaders struct{ prefix *symmetry.Prefix }
+
+func (l leaders) Set(cell, choice int) {
+	if cell > 0 {
+		l.prefix.Set(cell-1, choice == 1)
+	}
+}
+
+func (l leaders) Admits(decided int) bool { return l.prefix.Admits(max(decided-1, 0)) }
+
+// Source returns the instances, or the share of them that the options name. The picture of each is an [*Instance].
+func (s *Space) Source(o search.Options) export.Source {
+	return func(ctx context.Context, prepare export.Prepare) error {
+		work := func(_ context.Context, _ int, b *search.Batch) (func() error, error) {
+			return prepare(s.batch(b.Diagram)), nil
+		}
+		return search.Run(ctx, s.plan.Stages(), o, work, func(_ *search.Batch, commit func() error) error { return commit() })
+	}
+}
+
+func (s *Space) batch(d *diagram.Diagram) export.Batch {
+	var index *diagram.Index
+	at := func(i int64) export.Input {
+		if index == nil {
+			index = d.Index()
+		}
+		instance := s.problem.newInstance(nil)
+		instance.choose(index.At(i))
+		return export.Input{Line: corpus.Line{Size: instance.Size(), JSON: instance.AppendJSON(nil)}, Picture: instance}
+	}
+	appendLines := func(b []byte, n int64) []byte {
+		instance := s.problem.newInstance(nil)
+		var text []byte
+		d.Walk(instance.choose, func() bool {
+			if n--; n >= 0 {
+				text = instance.AppendJSON(text[:0])
+				b = corpus.Line{Size: instance.Size(), JSON: text}.Append(b)
+			}
+			return n > 0
+		})
+		return b
+	}
+	return export.Batch{Count: d.Count, At: at, AppendLines: appendLines}
+}
+
+func (in *Instance) choose(choices []uint32) {
+	for _, choice := range choices {
+		lit := circuit.Lit(choice)
+		in.values[lit.Node()] = !lit.Negated()
+	}
+}
