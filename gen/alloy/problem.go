@@ -85,7 +85,7 @@ func (p *problem) translate(ctx context.Context, eager bool) error {
 	if len(p.values) > 1<<min(64/arity, 16) {
 		return core.Errorf(p.command.Pos, "%d atoms, integers included, are too many for relations of arity %d", len(p.values), arity-1)
 	}
-	b := builder{Problem: p, translator: translate.New(p.circuit, translate.Options{Bitwidth: p.arithmeticWidth(), Arity: arity})}
+	b := builder{problem: p, translator: translate.New(p.circuit, translate.Options{Bitwidth: p.arithmeticWidth(), Arity: arity})}
 	for _, v := range p.values {
 		b.translator.Atom(v)
 	}
