@@ -132,7 +132,7 @@ func (f *genFlags) write(cmd *cobra.Command, source export.Source, o export.Opti
 		source, chosenBy = source.Limit(int64(f.limit)), append(chosenBy, fmt.Sprintf("--limit %d", f.limit))
 	}
 	o.Header.Selection, o.Header.Shard, o.Header.Shards = strings.Join(chosenBy, " "), f.shard.index, f.shard.count
-	o.Format, o.Path, o.Stdout = export.Format(f.format), f.path, cmd.OutOrStdout()
+	o.Format, o.Path, o.Stdout, o.Workers = export.Format(f.format), f.path, cmd.OutOrStdout(), f.workers
 	if f.count {
 		o.Format = export.Count
 	}

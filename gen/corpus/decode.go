@@ -133,7 +133,7 @@ func (d *decoder) input(tree any) {
 	// Each method names its receiver as it likes, and a corpus of a type serves them all.
 	if params := d.schema.Type(d.schema.In).Fields; len(params) == 1 && len(fields) == 1 {
 		for _, only := range fields {
-			tree = object{params[0].Name: only}
+			tree = object{d.schema.FieldName(d.schema.In, 0): only}
 		}
 	}
 	d.allocate(tree, &site{typ: d.schema.In})

@@ -22,11 +22,12 @@ func (d *decoder) fields(j any, at *site, t *heap.Type, v *heap.Value) {
 	}
 	var problems, missing []string
 	known := 0
-	for _, field := range t.Fields {
-		if hasKey(stored, field.Name) {
+	names := make([]string, len(t.Fields))
+	for i := range names {
+		if names[i] = d.schema.FieldName(at.typ, i); hasKey(stored, names[i]) {
 			known++
-		} else if field.Name != "_" {
-			missing = append(missing, field.Name)
+		} else if names[i] != "_" {
+			missing = append(missing, names[i])
 		}
 	}
 	owner, noun := t.Short(), "field"
@@ -34,9 +35,7 @@ func (d *decoder) fields(j any, at *site, t *heap.Type, v *heap.Value) {
 		owner, noun = "the target", "parameter"
 	}
 	if known < len(stored) {
-		extra := slices.DeleteFunc(slices.Sorted(maps.Keys(stored)), func(name string) bool {
-			return slices.ContainsFunc(t.Fields, func(f heap.Field) bool { return f.Name == name })
-		})
+		extra := slices.DeleteFunc(slices.Sorted(maps.Keys(stored)), func(name string) bool { return slices.Contains(names, name) })
 		problems = append(problems, owner+" has no "+noun+" "+strings.Join(extra, ", ")+", which is stored")
 	}
 	if missing != nil {
@@ -47,9 +46,9 @@ func (d *decoder) fields(j any, at *site, t *heap.Type, v *heap.Value) {
 		return
 	}
 	for i, field := range t.Fields {
-		part := at.part(i, "."+field.Name, field.Type, at.addressable)
+		part := at.part(i, "."+names[i], field.Type, at.addressable)
 		part.field = field
-		v.Elems = append(v.Elems, d.value(stored[field.Name], part))
+		v.Elems = append(v.Elems, d.value(stored[names[i]], part))
 	}
 }
 

@@ -84,8 +84,10 @@ func (e *Encoder) Set(choices []layout.ChoiceID) {
 	}
 }
 
-// Append appends the input as JSON.
-func (e *Encoder) Append(b []byte) []byte { return e.input(b, e.root) }
+// AppendLine appends the line of the input, which has the given size.
+func (e *Encoder) AppendLine(b []byte, size int) []byte {
+	return Line{Size: size}.appendWith(b, func(b []byte) []byte { return e.input(b, e.root) })
+}
 
 type layoutPlanner struct {
 	planner

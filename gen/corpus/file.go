@@ -73,11 +73,21 @@ func (l Line) ID() string { return ID(l.JSON) }
 
 // Append appends the line, with its newline.
 func (l Line) Append(b []byte) []byte {
-	b = appendInt(append(appendID(append(b, `{"id":"`...), l.JSON), `","size":`...), l.Size)
+	return l.appendWith(b, func(b []byte) []byte { return append(b, l.JSON...) })
+}
+
+// appendWith appends the line with the JSON that input appends.
+func (l Line) appendWith(b []byte, input func([]byte) []byte) []byte {
+	id := len(b) + len(`{"id":"`)
+	b = appendInt(append(b, `{"id":"0123456789abcdef","size":`...), l.Size)
 	if l.Class != "" {
 		b = append(append(b, `,"class":`...), quote(l.Class)...)
 	}
-	return append(append(append(b, `,"input":`...), l.JSON...), "}\n"...)
+	b = append(b, `,"input":`...)
+	start := len(b)
+	b = input(b)
+	appendID(b[:id], b[start:]) // in place
+	return append(b, "}\n"...)
 }
 
 // IsNative reports whether Go's fuzzer has the type of every parameter. A seed

@@ -134,7 +134,7 @@ func (p *planner) compose(n *node, keys []*node, keyValue func(i int) *heap.Valu
 		n.form = recordForm
 		separator := ""
 		for i, part := range n.parts {
-			if name := t.Fields[i].Name; name != "_" {
+			if name := p.schema.FieldName(n.typ, i); name != "_" {
 				part.key, separator = separator+quote(name)+":", ","
 			}
 		}

@@ -2,12 +2,13 @@ package export
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"strings"
-	"sync"
 
 	"github.com/testera-go/testera/gen/corpus"
 	"github.com/testera-go/testera/gen/heap"
@@ -36,6 +37,8 @@ type Options struct {
 	// empty, the inputs go to Stdout.
 	Path   string
 	Stdout io.Writer
+	// Workers is how many goroutines encode or draw at once. It defaults to the number of processors.
+	Workers int
 	// Header describes the inputs. [Write] counts them.
 	Header corpus.Header
 
@@ -50,7 +53,7 @@ type Options struct {
 // appears whole or not at all.
 func Write(ctx context.Context, source Source, o Options) (int64, error) {
 	j := &job{o, source}
-	j.Header.Count = 0
+	j.Header.Count, j.Workers = 0, cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
 	var err error
 	switch {
 	case o.Schema == nil && (o.Format == Go || o.Format == Fuzz):
@@ -123,27 +126,6 @@ func (j *job) each(ctx context.Context, visit func(Input) error) error {
 	return j.source.Each(ctx, func(in Input) error {
 		j.Header.Count++
 		return visit(in)
-	})
-}
-
-// writeLines encodes batches concurrently, since corpora in this format are the large ones.
-func (j *job) writeLines(ctx context.Context, w io.Writer) error {
-	buffers := sync.Pool{New: func() any { return new([]byte) }}
-	return j.source(ctx, func(b Batch) func() error {
-		text := buffers.Get().(*[]byte)
-		if *text = (*text)[:0]; b.AppendLines != nil {
-			*text = b.AppendLines(*text, b.Count)
-		} else {
-			for i := range b.Count {
-				*text = b.At(i).Append(*text)
-			}
-		}
-		return func() error {
-			defer buffers.Put(text)
-			j.Header.Count += b.Count
-			_, err := w.Write(*text)
-			return err
-		}
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -57,7 +56,7 @@ func (j *job) writeGallery(ctx context.Context, w io.Writer) error {
 		return nil
 	})
 	if err == nil {
-		err = draw(ctx, cards)
+		err = j.draw(ctx, cards)
 	}
 	if err != nil {
 		return err
@@ -69,9 +68,9 @@ func (j *job) writeGallery(ctx context.Context, w io.Writer) error {
 	}{j.Header, shelves})
 }
 
-func draw(ctx context.Context, cards []*card) error {
+func (j *job) draw(ctx context.Context, cards []*card) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(j.Workers)
 	for some := range slices.Chunk(cards, picturesPerProcess) {
 		group.Go(func() error {
 			graphs := make([]string, len(some))

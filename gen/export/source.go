@@ -4,6 +4,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -30,76 +31,57 @@ type Picture interface {
 	DOT(name string) string
 }
 
-// Batch is a run of inputs. Its functions are not called concurrently, and may
-// be called until the batch is committed.
+// Batch is a run of inputs.
 type Batch struct {
 	Count int64
-	At    func(i int64) Input
-	// AppendLines, if set, is a faster way to the lines of the first n inputs.
-	AppendLines func(b []byte, n int64) []byte
+	// At returns an input. It is called only while the batch is being yielded.
+	At func(i int64) Input
+	// AppendLines, if set, is a faster way to the lines of the inputs from one
+	// position up to another. Several goroutines may call it, at any time.
+	AppendLines func(b []byte, from, to int64) []byte
 }
 
-// Prepare does the part of the work on a batch that may overlap with other
-// batches, and returns the part that must happen in order.
-type Prepare func(Batch) (commit func() error)
-
-// Source enumerates inputs, the same ones on every call. It may prepare several
-// batches at once, but calls their commits one by one, in order, and stops with
-// the error of the first that fails.
-type Source func(context.Context, Prepare) error
+// Source yields inputs in order, the same ones on every call, until yield returns an error.
+type Source func(ctx context.Context, yield func(Batch) error) error
 
 // List returns a source of the given inputs.
 func List(inputs []Input) Source {
-	return func(_ context.Context, prepare Prepare) error {
-		return prepare(Batch{Count: int64(len(inputs)), At: func(i int64) Input { return inputs[i] }})()
+	return func(_ context.Context, yield func(Batch) error) error {
+		return yield(Batch{Count: int64(len(inputs)), At: func(i int64) Input { return inputs[i] }})
 	}
 }
 
 // Count returns the number of inputs.
 func (s Source) Count(ctx context.Context) (n int64, err error) {
-	err = s(ctx, func(b Batch) func() error {
-		return func() error {
-			n += b.Count
-			return nil
+	err = s(ctx, func(b Batch) error {
+		if n += b.Count; n < 0 {
+			return errors.New("there are more than 2^63 inputs")
 		}
+		return nil
 	})
 	return n, err
 }
 
 // Each visits the inputs in order.
 func (s Source) Each(ctx context.Context, visit func(Input) error) error {
-	return s(ctx, func(b Batch) func() error {
-		return func() error {
-			for i := range b.Count {
-				if err := errors.Join(ctx.Err(), visit(b.At(i))); err != nil {
-					return err
-				}
-			}
-			return nil
+	return s(ctx, func(b Batch) (err error) {
+		for i := int64(0); i < b.Count && err == nil; i++ {
+			err = cmp.Or(visit(b.At(i)), ctx.Err())
 		}
+		return err
 	})
 }
 
 // Limit returns a source of the first n inputs. It enumerates no further.
 func (s Source) Limit(n int64) Source {
-	return func(ctx context.Context, prepare Prepare) error {
+	return func(ctx context.Context, yield func(Batch) error) error {
 		left, enough := n, errors.New("enough inputs")
-		err := s(ctx, func(b Batch) func() error {
-			var whole func() error
-			if b.Count < n {
-				whole = prepare(b)
+		err := s(ctx, func(b Batch) error {
+			b.Count = min(b.Count, left)
+			if left -= b.Count; left > 0 {
+				return yield(b)
 			}
-			return func() error {
-				if b.Count < left {
-					left -= b.Count
-					return whole()
-				}
-				b.Count = left
-				if err := prepare(b)(); err != nil {
-					return err
-				}
-				return enough
-			}
+			return cmp.Or(yield(b), enough)
 		})
 		if errors.Is(err, enough) {
 			return nil
@@ -114,15 +96,15 @@ func (s Source) Limit(n int64) Source {
 // The inputs are counted first. That takes a second enumeration, but then only
 // the positions of the chosen ones need to be kept.
 func (s Source) Sample(n int64, seed uint64) Source {
-	return func(ctx context.Context, prepare Prepare) error {
+	return func(ctx context.Context, yield func(Batch) error) error {
 		total, err := s.Count(ctx)
 		if err != nil {
 			return err
 		}
 		if total <= n {
-			return s(ctx, prepare)
+			return s(ctx, yield)
 		}
-		return s.only(choose(n, total, seed)).Limit(n)(ctx, prepare)
+		return s.only(choose(n, total, seed)).Limit(n)(ctx, yield)
 	}
 }
 
@@ -142,15 +124,23 @@ func choose(n, total int64, seed uint64) []int64 {
 
 // only returns a source of the inputs at the given ascending positions.
 func (s Source) only(positions []int64) Source {
-	return func(ctx context.Context, prepare Prepare) error {
-		start, rest := int64(0), positions
-		return s(ctx, func(b Batch) func() error {
-			return func() error {
-				within, _ := slices.BinarySearch(rest, start+b.Count)
-				err := prepare(Batch{Count: int64(within), At: func(i int64) Input { return b.At(rest[i] - start) }})()
-				start, rest = start+b.Count, rest[within:]
-				return err
+	return func(ctx context.Context, yield func(Batch) error) error {
+		end, rest := int64(0), positions
+		return s(ctx, func(b Batch) error {
+			start, chosen := end, rest
+			end += b.Count
+			within, _ := slices.BinarySearch(rest, end)
+			rest = rest[within:]
+			some := Batch{Count: int64(within), At: func(i int64) Input { return b.At(chosen[i] - start) }}
+			if b.AppendLines != nil {
+				some.AppendLines = func(text []byte, from, to int64) []byte {
+					for _, i := range chosen[from:to] {
+						text = b.AppendLines(text, i-start, i-start+1)
+					}
+					return text
+				}
 			}
+			return yield(some)
 		})
 	}
 }

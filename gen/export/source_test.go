@@ -12,12 +12,12 @@ import (
 
 // numbers is a source of inputs whose sizes count up from 0, in batches of one length.
 func numbers(total, length int64) export.Source {
-	return func(_ context.Context, prepare export.Prepare) error {
+	return func(_ context.Context, yield func(export.Batch) error) error {
 		for start := int64(0); start < total; start += length {
-			commit := prepare(export.Batch{Count: min(length, total-start), At: func(i int64) export.Input {
+			err := yield(export.Batch{Count: min(length, total-start), At: func(i int64) export.Input {
 				return export.Input{Line: corpus.Line{Size: int(start + i)}}
 			}})
-			if err := commit(); err != nil {
+			if err != nil {
 				return err
 			}
 		}

@@ -33,8 +33,8 @@ func (f *GoFile) Build(s *State) (statements string, params []string, err error)
 		b.declareObject(s.names[object], &s.heap.Objects[object])
 	}
 	root := &s.heap.Objects[0]
-	for i, field := range f.schema.Type(root.Type).Fields {
-		params = append(params, b.locals.unique(field.Name))
+	for i := range root.Elems {
+		params = append(params, b.locals.unique(f.schema.FieldName(root.Type, i)))
 		b.declareParam(params[i], &root.Elems[i])
 	}
 	for _, assign := range b.later {

@@ -112,10 +112,7 @@ func (s *State) Name(ref heap.Ref) string {
 func (s *State) partName(name string, v *heap.Value, i int) string {
 	switch t := s.schema.Type(v.Type); t.Kind {
 	case heap.Struct:
-		if name == "" {
-			return t.Fields[i].Name
-		}
-		return name + "." + t.Fields[i].Name
+		return strings.TrimPrefix(name+"."+s.schema.FieldName(v.Type, i), ".")
 	case heap.Slice, heap.Array:
 		return name + "[" + strconv.Itoa(i) + "]"
 	case heap.Map:

@@ -1,0 +1,64 @@
+package export
+
+import (
+	"slices"
+	"sort"
+	"sync"
+
+	"github.com/testera-go/testera/gen"
+	"github.com/testera-go/testera/gen/corpus"
+	"github.com/testera-go/testera/gen/diagram"
+	"github.com/testera-go/testera/gen/heap"
+	"github.com/testera-go/testera/gen/layout"
+	"github.com/testera-go/testera/gen/render"
+)
+
+// InputOf returns a heap as an input.
+func InputOf(schema *heap.Schema, h *heap.Heap) Input {
+	return Input{corpus.Line{Size: schema.Size(h), JSON: corpus.Encode(schema, h)}, render.Input(schema, h), h}
+}
+
+// Batcher turns the batches of an enumeration into those of a [Source]. It is for one goroutine.
+type Batcher struct {
+	Schema *heap.Schema
+
+	layout   *layout.Layout
+	encoders *sync.Pool // for layout
+}
+
+// Batch returns the inputs of a batch, without those at some ascending positions.
+func (c *Batcher) Batch(b *gen.Batch, rejected []int64) Batch {
+	if c.layout != b.Layout {
+		c.layout, c.encoders = b.Layout, &sync.Pool{New: func() any { return corpus.NewEncoder(c.Schema, b.Layout) }}
+	}
+	encoders := c.encoders
+	index := sync.OnceValue(func() *diagram.Index {
+		index := b.Diagram.Index()
+		index.Fill()
+		return index
+	})
+	// position returns where in the diagram the i'th input that was not rejected is.
+	position := func(i int64) int64 {
+		return i + int64(sort.Search(len(rejected), func(r int) bool { return rejected[r]-int64(r) > i }))
+	}
+	return Batch{
+		Count: b.Diagram.Count - int64(len(rejected)),
+		At: func(i int64) Input {
+			return InputOf(c.Schema, b.Layout.Decode(b.Layout.InputOf(index().At(position(i)))))
+		},
+		AppendLines: func(text []byte, from, to int64) []byte {
+			encoder, at := encoders.Get().(*corpus.Encoder), position(from)
+			defer encoders.Put(encoder)
+			next, _ := slices.BinarySearch(rejected, at)
+			index().Walk(at, position(to-1)+1, encoder.Set, func() {
+				if next < len(rejected) && rejected[next] == at {
+					next++
+				} else {
+					text = encoder.AppendLine(text, b.Size)
+				}
+				at++
+			})
+			return text
+		},
+	}
+}
