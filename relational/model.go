@@ -1,6 +1,12 @@
 package relational
 
-import "github.com/testera-go/testera/relational/core"
+import (
+	"errors"
+
+	"github.com/testera-go/testera/relational/core"
+)
+
+var errPending = errors.New("models are not read yet")
 
 // Model is a standalone Alloy model with all that it opens, lowered to core.
 //

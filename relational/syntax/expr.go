@@ -272,6 +272,11 @@ func (p *parser) primary() *Expr {
 		return leaf(Name, p.qualified().Name)
 	case first.kind == numberToken:
 		return leaf(Number, p.advance().text)
+	case first.kind == decimalToken:
+		return leaf(Decimal, p.advance().text)
+	case symbol == "-" && p.peek(1).kind == decimalToken:
+		p.advance()
+		return leaf(Decimal, "-"+p.advance().text)
 	case first.kind == stringToken:
 		return leaf(String, p.advance().text)
 	case symbol == "-" && p.peek(1).kind == numberToken:

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"math/big"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -15,6 +16,7 @@ const (
 	endToken tokenKind = iota
 	nameToken
 	numberToken
+	decimalToken
 	stringToken
 	symbolToken // punctuation or a keyword
 )
@@ -54,6 +56,8 @@ var synonyms = map[string]string{
 	"&&": "and", "||": "or", "!": "not", "=>": "implies", "<=>": "iff", "=<": "<=", "::": ".", "‘": "'", "’": "'",
 }
 
+var decimal = regexp.MustCompile(`^[0-9]+\.[0-9]+`)
+
 // maxDigits keeps the conversion of a number, which is quadratic, instant.
 const maxDigits = 1000
 
@@ -82,6 +86,27 @@ func scan(text string, pos core.Pos) ([]token, error) {
 			return tokens, nil
 		}
 	}
+}
+
+// DeclaresSig reports whether a text has a sig, an enum or a module with parameters. It skips what it cannot read.
+func DeclaresSig(text string) bool {
+	l := &lexer{text: lineEnds.Replace(text)}
+	previous, inHeader := "", false
+	for l.skipBlanks() == nil && l.rest() != "" {
+		kind, word, err := l.next()
+		if err != nil {
+			l.takeWhile(func(r rune) bool { return r != '\n' && r != ' ' && r != '\ufeff' })
+			l.takeWhile(func(r rune) bool { return r == '\ufeff' })
+			continue
+		}
+		if kind == nameToken && (previous == "sig" || previous == "enum") || inHeader && word == "[" {
+			return true
+		}
+		if previous = ""; kind == symbolToken {
+			previous, inHeader = word, word == "module" || inHeader && word == "/"
+		}
+	}
+	return false
 }
 
 func (l *lexer) rest() string { return l.text[l.offset:] }
@@ -138,6 +163,10 @@ func (l *lexer) next() (tokenKind, string, error) {
 		}
 		return nameToken, word, nil
 	case '0' <= r && r <= '9':
+		// After a dot, as in grid.0.1, the digits are atoms to join.
+		if digits := decimal.FindString(l.rest()); digits != "" && !strings.HasSuffix(l.text[:l.offset], ".") {
+			return decimalToken, l.take(len(digits)), nil
+		}
 		digits, err := l.number()
 		return numberToken, digits, err
 	case r == '"':

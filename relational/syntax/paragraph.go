@@ -1,9 +1,13 @@
 package syntax
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 func (p *parser) file(path string) *File {
-	f := &File{Path: path}
+	f := &File{Path: path, Size: len(p.text)}
+	f.UsesSeq = slices.ContainsFunc(p.tokens, func(t token) bool { return t.kind == symbolToken && t.text == "seq" })
 	if p.accept("module") {
 		f.Module = p.qualified().Name
 		f.Params = parameters(p, func() Param {

@@ -11,10 +11,11 @@ type Op uint8
 
 // Leaves, whose content is [Expr.Value].
 const (
-	Name   Op = iota // possibly qualified: this/Node, fun/next
-	Global           // @name
-	Number           // in decimal, with its sign
-	String           // without quotes and escapes
+	Name    Op = iota // possibly qualified: this/Node, fun/next
+	Global            // @name
+	Number            // in decimal, with its sign
+	Decimal           // a number with a fraction
+	String            // without quotes and escapes
 )
 
 // Operators on formulas.
@@ -142,6 +143,10 @@ type File struct {
 	Facts    []*Claim
 	Asserts  []*Claim
 	Commands []*Command
+	// UsesSeq says that the keyword seq occurs, which opens util/sequniv.
+	UsesSeq bool
+	// Size is the length of the text in bytes.
+	Size int
 }
 
 // Param is a parameter of a module.

@@ -1,0 +1,38 @@
+package relational
+
+import (
+	"embed"
+	"sync"
+
+	"github.com/testera-go/testera/relational/syntax"
+)
+
+// library holds the util modules of models, and under contract what stands in for them with unbounded integers.
+//
+//go:embed library
+var library embed.FS
+
+const (
+	// libraryPrefix starts the file name in the positions of the library's text.
+	libraryPrefix = "<library>/"
+	shapesPath    = "contract/shapes"
+)
+
+var parsedLibrary sync.Map
+
+// libraryFile returns a module of the library, or nil if it has none of that path.
+func libraryFile(path string) *syntax.File {
+	if file, ok := parsedLibrary.Load(path); ok {
+		return file.(*syntax.File)
+	}
+	text, err := library.ReadFile("library/" + path + ".als")
+	if err != nil {
+		return nil
+	}
+	file, err := syntax.ParseFile(libraryPrefix+path+".als", text)
+	if err != nil {
+		panic(err)
+	}
+	parsedLibrary.Store(path, file)
+	return file
+}

@@ -1,0 +1,375 @@
+package relational
+
+import (
+	"github.com/testera-go/testera/relational/core"
+	"github.com/testera-go/testera/relational/syntax"
+)
+
+// lowerer turns settled terms into core nodes, expanding lets and calls.
+type lowerer struct {
+	*checker
+	// reading is the kind of directive, which decides what states it may read.
+	reading reading
+	// primed holds the leaves as they are read after the call.
+	primed map[*core.Node]*core.Node
+	calls  map[callKey]value
+}
+
+type reading uint8
+
+const (
+	aModel reading = iota
+	anInvariant
+	aPre
+	aPost
+)
+
+func newLowerer(c *checker, r reading) *lowerer {
+	c.reset()
+	return &lowerer{
+		checker: c, reading: r,
+		primed: map[*core.Node]*core.Node{}, calls: map[callKey]value{},
+	}
+}
+
+// state is the moment at which sigs and fields are read.
+type state uint8
+
+const (
+	unprimed state = iota
+	after
+	before // as old says
+	states
+)
+
+// frame is the context in which a term is lowered.
+type frame struct {
+	env   *binding
+	state state
+	// caller is the user's call that led into the library.
+	caller  *term
+	calling *calling
+}
+
+type binding struct {
+	variable *variable
+	meaning  *meaning
+	outer    *binding
+}
+
+// meaning is what a variable stands for. As in Alloy, an argument or a let is
+// read in the state of each use, so that a pred can prime a slice parameter.
+type meaning struct {
+	term   *term
+	frame  frame
+	values [states]value
+}
+
+func (f frame) bind(v *variable, m *meaning) frame {
+	f.env = &binding{v, m, f.env}
+	return f
+}
+
+// fix binds a variable to a value that is the same in every state.
+func (f frame) fix(v *variable, to value) frame {
+	return f.bind(v, &meaning{values: [states]value{to, to, to}})
+}
+
+func (f frame) meaningOf(t *term) *meaning {
+	if t.op != opVariable {
+		return &meaning{term: t, frame: f}
+	}
+	b := f.env
+	for b.variable != t.variable {
+		b = b.outer
+	}
+	return b.meaning
+}
+
+// implicitThis stands in for the text of a this that was not written.
+var implicitThis = core.Source{Text: "this"}
+
+// lower returns the value of t, and marks it with its text.
+func (l *lowerer) lower(t *term, f frame) value {
+	l.enter(f.blame(t))
+	v := l.compute(t, f)
+	l.leave()
+	v.ofResult = v.ofResult && t.typ.mentions(func(c *class) bool { return c.object || c == univClass })
+	source := f.source(t)
+	switch {
+	case source == nil, !l.contract && !v.Op.IsFormula():
+	case t.op == opVariable && v.Op != core.Variable: // keeps the text of what it stands for
+	case v.Op.IsFormula() && v.Source != nil:
+		v.Node = &core.Node{Op: core.And, Args: []*core.Node{v.Node}, Source: source}
+	default:
+		marked := *v.Node
+		marked.Source = source
+		v.Node = &marked
+	}
+	return v
+}
+
+// source returns the text to report for t, if any. The text of a shape is worth
+// quoting, but the place is always in the user's own files.
+func (f frame) source(t *term) *core.Source {
+	switch {
+	case t.op == syntax.Block, t.op == syntax.Let, t.at.Source == &implicitThis:
+		return nil
+	case !t.at.module.library:
+		return t.at.Source
+	case f.caller != nil && t.at.Pos.File == libraryPrefix+shapesPath+".als":
+		return &core.Source{Pos: f.caller.at.Pos, Text: t.at.Text}
+	}
+	return nil
+}
+
+// blame returns where to report a fault in t.
+func (f frame) blame(t *term) site {
+	if t.at.module.library && f.caller != nil {
+		return f.caller.at
+	}
+	return t.at
+}
+
+var coreOps = map[syntax.Op]core.Op{
+	syntax.Block: core.And, syntax.And: core.And, syntax.Or: core.Or, syntax.Not: core.Not, syntax.Implies: core.Implies, syntax.Iff: core.Iff,
+	syntax.No: core.No, syntax.Some: core.Some, syntax.Lone: core.Lone, syntax.One: core.One, syntax.Count: core.Count,
+	syntax.Dot: core.Join, syntax.Union: core.Union, opMerged: core.Union, syntax.Difference: core.Difference,
+	syntax.Intersection: core.Intersection, syntax.Override: core.Override, syntax.Product: core.Product,
+	syntax.DomainRestrict: core.DomainRestrict, syntax.RangeRestrict: core.RangeRestrict,
+	syntax.Add: core.Add, syntax.Subtract: core.Subtract, syntax.Multiply: core.Multiply, syntax.Divide: core.Divide,
+	syntax.Remainder: core.Remainder, syntax.ShiftLeft: core.ShiftLeft, syntax.ShiftRight: core.ShiftRight,
+	syntax.ShiftRightUnsigned: core.ShiftRightUnsigned, opMin: core.Min, opMax: core.Max,
+}
+
+func (l *lowerer) compute(t *term, f frame) value {
+	operands := func(lower func(*term, frame) *core.Node) []*core.Node {
+		nodes := make([]*core.Node, len(t.args))
+		for i, arg := range t.args {
+			nodes[i] = lower(arg, f)
+		}
+		return nodes
+	}
+	switch t.op {
+	case opLeaf:
+		return l.leaf(t, f)
+	case opVariable:
+		return l.read(f.meaningOf(t), f.state)
+	case opCall:
+		return l.call(t, f)
+	case syntax.Let:
+		for _, d := range t.decls {
+			f = f.bind(d.vars[0], f.meaningOf(d.bound))
+		}
+		return l.lower(t.args[0], f)
+	case syntax.Prime, syntax.After, opOld:
+		f.state = l.shift(t, f)
+		return l.lower(t.args[0], f)
+	case syntax.Block, syntax.And:
+		return value{Node: and(operands(l.formula)...)}
+	case syntax.Or, syntax.Not, syntax.Implies, syntax.Iff:
+		return value{Node: core.New(coreOps[t.op], operands(l.formula)...)}
+	case syntax.No, syntax.Some, syntax.Lone, syntax.One, syntax.Count, opMin, opMax:
+		return value{Node: core.New(coreOps[t.op], operands(l.finite)...), single: true}
+	case syntax.Total:
+		return value{Node: asInteger(l.finite(t.args[0], f))}
+	case syntax.Add, syntax.Subtract, syntax.Multiply, syntax.Divide, syntax.Remainder,
+		syntax.ShiftLeft, syntax.ShiftRight, syntax.ShiftRightUnsigned, opRange:
+		if t.op == opRange {
+			f.blame(t).fail("ranges are not supported")
+		}
+		if l.contract && t.op == syntax.ShiftRightUnsigned {
+			t.at.fail(">>> needs a bit width, and the integers of a contract have none; use >>")
+		}
+		return value{Node: core.New(coreOps[t.op], operands(l.integer)...)}
+	case syntax.Less, syntax.LessEq, syntax.Greater, syntax.GreaterEq:
+		return value{Node: l.order(t, f)}
+	case syntax.Equal:
+		sides := operands(l.finite)
+		return value{Node: equal(sides[0], sides[1])}
+	case syntax.In:
+		return value{Node: l.within(l.finite(t.args[0], f), t.args[1], f)}
+	case syntax.Disjoint:
+		return value{Node: and(disjoint(operands(l.finite))...)}
+	case syntax.TotalOrder:
+		args := operands(l.finite)
+		return value{Node: totalOrder(args[0], args[1], args[2])}
+	case syntax.IfElse:
+		return l.conditional(t, f)
+	case syntax.ForAll, syntax.ForNo, syntax.ForSome, syntax.ForLone, syntax.ForOne, syntax.Sum, syntax.Comprehension:
+		return l.quantifier(t, f)
+	case syntax.Transpose, syntax.Closure, syntax.ReflexiveClosure:
+		return l.closure(t, l.set(t.args[0], f))
+	}
+	if hasMultiplicity(t) {
+		f.blame(t).fail("%s has a multiplicity, which belongs in a declaration or after in", t.at.quote())
+	}
+	return l.binary(t, f)
+}
+
+func (l *lowerer) formula(t *term, f frame) *core.Node { return l.lower(t, f).Node }
+
+func (l *lowerer) set(t *term, f frame) value { return l.lower(t, f).set() }
+
+// finite returns a relation whose every tuple the context needs.
+func (l *lowerer) finite(t *term, f frame) *core.Node {
+	v := l.set(t, f)
+	if v.extent != finite {
+		at := f.blame(t)
+		at.fail("%s has no end, as the values of a contract are unbounded; intersect it with a finite set", at.quote())
+	}
+	return v.Node
+}
+
+func (l *lowerer) integer(t *term, f frame) *core.Node {
+	n := l.finite(t, f)
+	if l.contract && (t.op == syntax.Union || t.op == syntax.Difference) {
+		refuseArithmetic(t)
+	}
+	return asInteger(n)
+}
+
+func (l *lowerer) read(m *meaning, s state) value {
+	if m.values[s].Node == nil {
+		f := m.frame
+		f.state = s
+		m.values[s] = l.lower(m.term, f)
+	}
+	return m.values[s]
+}
+
+func equal(a, b *core.Node) *core.Node {
+	if isNumber(a) && isNumber(b) {
+		return core.New(core.IntEqual, asInteger(a), asInteger(b))
+	}
+	return core.New(core.Equal, a, b)
+}
+
+func (l *lowerer) order(t *term, f frame) *core.Node {
+	a, b := t.args[0], t.args[1]
+	strict := t.op == syntax.Less || t.op == syntax.Greater
+	compare := func(op core.Op, x, y *core.Node) *core.Node {
+		if t.op == syntax.Greater || t.op == syntax.GreaterEq {
+			x, y = y, x
+		}
+		return core.New(op, x, y)
+	}
+	numeric := core.LessEq
+	if strict {
+		numeric = core.Less
+	}
+	common := a.typ.intersect(b.typ)
+	if !l.contract || !common.overlaps(textTypes) {
+		return compare(numeric, l.integer(a, f), l.integer(b, f))
+	}
+	x, y := l.finite(a, f), l.finite(b, f)
+	text := compare(core.Precedes, x, y)
+	if !strict {
+		text = core.New(core.Or, text, and(core.New(core.Equal, x, y), core.New(core.One, x)))
+	}
+	if !common.overlaps(intType) {
+		return text
+	}
+	// The values of an any decide.
+	numbers := core.New(core.In, core.New(core.Union, x, y), core.New(core.Ints))
+	return core.New(core.Or, text, and(numbers, compare(numeric, asInteger(x), asInteger(y))))
+}
+
+func (l *lowerer) conditional(t *term, f frame) value {
+	condition, a, b := l.formula(t.args[0], f), l.lower(t.args[1], f), l.lower(t.args[2], f)
+	switch {
+	case a.Op.IsFormula():
+		return value{Node: ifElse(condition, a.Node, b.Node)}
+	case isNumber(a.Node) && isNumber(b.Node):
+		return value{Node: core.New(core.ChooseInt, condition, asInteger(a.Node), asInteger(b.Node))}
+	}
+	a, b = a.set(), b.set()
+	v := combine(core.Union, a, b)
+	v.Node, v.single = core.New(core.Choose, condition, a.Node, b.Node), a.single && b.single
+	return v
+}
+
+func (l *lowerer) closure(t *term, a value) value {
+	v := value{extent: a.extent, ofResult: a.ofResult}
+	switch t.op {
+	case syntax.Transpose:
+		v.Node = core.New(core.Transpose, a.Node)
+	case syntax.Closure:
+		v.Node, v.unprimed = core.New(core.Closure, a.Node), a.unprimed
+	case syntax.ReflexiveClosure:
+		v.Node, v.unprimed = core.New(core.ReflexiveClosure, a.Node), a.unprimed
+		if l.contract {
+			v.extent = max(a.extent, diagonal)
+		} else {
+			v.filter, v.Node = v.Node, core.New(core.Union, core.New(core.Closure, a.Node), l.builtins["iden"].Node)
+		}
+	}
+	return v
+}
+
+func (l *lowerer) binary(t *term, f frame) value {
+	a, b := l.joinable(t, 0, f), l.joinable(t, 1, f)
+	if l.contract {
+		l.refuseSlips(t, f, a, b)
+	}
+	v := combine(coreOps[t.op], a, b)
+	v.single = v.single || t.op == opMerged && a.single && b.single
+	return v
+}
+
+// callKey tells apart the calls that may have different values.
+type callKey struct {
+	target *definition
+	state  state
+	args   [4]*meaning
+}
+
+func (l *lowerer) call(t *term, f frame) (v value) {
+	if t.callee.home.library && !t.at.module.library {
+		if err := l.attempt(func() { v = l.expandCall(t, f, t) }); err != nil {
+			panic(blameCaller(err, t))
+		}
+		return v
+	}
+	return l.expandCall(t, f, f.caller)
+}
+
+func (l *lowerer) expandCall(t *term, f frame, caller *term) value {
+	if f.calling.includes(t.callee) {
+		t.at.fail("%s calls itself, and recursion is not supported; say it with ^ or *, as in n.*next", t.callee.name)
+	}
+	target := l.target(t)
+	key := callKey{target: target, state: f.state}
+	inner := frame{state: f.state, caller: caller, calling: &calling{t.callee, f.calling}}
+	for i, arg := range t.args {
+		m := f.meaningOf(arg)
+		if inner = inner.bind(target.params[i], m); i < len(key.args) {
+			key.args[i] = m
+		}
+	}
+	v, known := l.calls[key]
+	if !known {
+		v = l.lower(target.body, inner)
+		v.single = v.single || target.result != nil && !t.callee.home.library && decl{bound: target.result}.isSingle()
+		// Within the library, the sources of nodes depend on the caller.
+		if len(t.args) <= len(key.args) && !(l.contract && t.callee.home.library) {
+			l.calls[key] = v
+		}
+	}
+	return v
+}
+
+// calling lists the functions within whose bodies a term stands.
+type calling struct {
+	callee *callee
+	outer  *calling
+}
+
+func (c *calling) includes(f *callee) bool {
+	for ; c != nil; c = c.outer {
+		if c.callee == f {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,88 @@
+package relational
+
+import (
+	"github.com/testera-go/testera/relational/core"
+	"github.com/testera-go/testera/relational/syntax"
+)
+
+// shift returns the state in which a prime, an after or an old reads its operand.
+func (l *lowerer) shift(t *term, f frame) state {
+	switch {
+	case l.reading == aModel:
+		t.at.fail(`a prime or after belongs to temporal models, which are not supported; in a name, write " for '`)
+	case l.reading == anInvariant:
+		t.at.fail("an invariant speaks of one state, so it cannot use a prime, after or old; put this in a post")
+	case t.op == opOld:
+		return before
+	case l.reading == aPre:
+		t.at.fail("%s reads the state after the call, which only a post can do", t.at.quote())
+	}
+	return after
+}
+
+func (l *lowerer) leaf(t *term, f frame) value {
+	v := t.leaf.value
+	switch {
+	case t.leaf.refusal != "":
+		f.blame(t).fail("%s", t.leaf.refusal)
+	case t.leaf.role == Result && l.reading != aPost:
+		t.at.fail("%s is a result, which only a post can name", t.at.quote())
+	case t.leaf.role == Contents && f.state == after:
+		if l.primed[v.Node] == nil {
+			l.primed[v.Node] = core.Rewrite(v.Node, prime)
+		}
+		v.Node = l.primed[v.Node]
+	case t.isField && f.state == unprimed:
+		v.unprimed = t
+	}
+	return v
+}
+
+func prime(n *core.Node) *core.Node {
+	if n.Op != core.Rel {
+		return n
+	}
+	primed := *n
+	primed.After = true
+	return &primed
+}
+
+// joinable lowers an operand of a binary operator. String and Float have no
+// node, but univ can stand for one that faces a column of that very type.
+func (l *lowerer) joinable(t *term, i int, f frame) value {
+	operand := t.args[i]
+	if t.op == syntax.Dot && operand.op == opLeaf && operand.leaf.refusal != "" && operand.typ.arity() == 1 &&
+		t.args[1-i].typ.column(i == 1).only(operand.typ.products[0][0]) {
+		return l.builtins["univ"].value
+	}
+	return l.set(operand, f)
+}
+
+// refuseSlips refuses two things that are valid Alloy, but never what the author of a contract meant.
+func (l *lowerer) refuseSlips(t *term, f frame, a, b value) {
+	switch t.op {
+	case syntax.Union, syntax.Difference:
+		if !t.at.module.library && t.typ.arity() == 1 && a.single && b.single && isNumeric(t.args[0]) && isNumeric(t.args[1]) {
+			refuseArithmetic(t)
+		}
+	case syntax.Dot:
+		if a.ofResult && b.unprimed != nil {
+			at, field := f.blame(t), b.unprimed.at.quote()
+			at.fail("%s reads the field %s through a result as it was before the call, when a new object had no fields; "+
+				"write %s', or put a prime after the whole expression, or after before the formula", at.quote(), field, field)
+		}
+	}
+}
+
+func isNumeric(t *term) bool { return t.typ.only(intClass) || t.typ.only(floatClass) }
+
+func refuseArithmetic(t *term) {
+	sign, meaning, function := "+", "union", "plus"
+	if t.op == syntax.Difference {
+		sign, meaning, function = "-", "difference", "minus"
+	}
+	if t.typ.only(floatClass) {
+		t.at.fail("%s is the %s of sets, and formulas have no arithmetic on floats; use an assert", sign, meaning)
+	}
+	t.at.fail("%s is the %s of sets, not arithmetic; write %s[%s, %s]", sign, meaning, function, t.args[0].at.quote(), t.args[1].at.quote())
+}

@@ -1,0 +1,199 @@
+package relational
+
+import (
+	"github.com/testera-go/testera/relational/core"
+)
+
+// value is a lowered term, with what lowering has learnt about it.
+type value struct {
+	*core.Node
+	// filter, if set, is a cheaper node for a model's univ, iden or *r. It
+	// holds atoms of no sig too, so it serves only to filter another operand.
+	filter *core.Node
+	extent extent
+	// single says that a set has at most one atom, or that a relation is a function.
+	single bool
+	// ofResult says that the value may hold objects that were reached from a result.
+	ofResult bool
+	// unprimed is a field that a join onto this value would read before the call, though no old says so.
+	unprimed *term
+}
+
+// extent says whether a value of a contract is finite.
+type extent uint8
+
+const (
+	finite   extent = iota
+	diagonal        // holds iden, so a join with a finite value is finite
+	endless
+)
+
+// set returns v as a relation: a number becomes the set of that one atom.
+func (v value) set() value {
+	if v.Op.IsInt() {
+		return value{Node: core.New(core.IntAtom, v.Node), single: true}
+	}
+	return v
+}
+
+// asInteger returns the number that a node stands for: the sum of a set.
+func asInteger(n *core.Node) *core.Node {
+	switch {
+	case n.Op.IsInt():
+		return n
+	case n.Op == core.IntAtom:
+		return n.Args[0]
+	case n.Op == core.Literal && n.Value.Kind == core.IntValue:
+		return &core.Node{Op: core.Number, Value: n.Value, Source: n.Source}
+	}
+	return core.New(core.Total, n)
+}
+
+func isNumber(n *core.Node) bool { return n.Op.IsInt() || n.Op == core.IntAtom }
+
+func (v value) loose() *core.Node {
+	if v.filter != nil {
+		return v.filter
+	}
+	return v.Node
+}
+
+// combine applies a binary relational operator.
+func combine(op core.Op, a, b value) value {
+	var v value
+	left, right := a.Node, b.Node
+	switch op {
+	case core.Join, core.Intersection, core.DomainRestrict, core.RangeRestrict:
+		if right = b.loose(); b.filter == nil {
+			left = a.loose()
+		}
+	case core.Difference:
+		right = b.loose()
+	}
+	v.Node = core.New(op, left, right)
+	switch op {
+	case core.Union, core.Override:
+		v.extent, v.ofResult, v.unprimed = max(a.extent, b.extent), a.ofResult || b.ofResult, either(a.unprimed, b.unprimed)
+		v.single = op == core.Override && a.single && b.single && v.Arity > 1
+	case core.Intersection:
+		v.extent, v.ofResult, v.unprimed = min(a.extent, b.extent), a.ofResult && b.ofResult, either(a.unprimed, b.unprimed)
+		v.single = a.single || b.single
+	case core.Difference:
+		v.extent, v.ofResult, v.unprimed, v.single = a.extent, a.ofResult, a.unprimed, a.single
+	case core.Product:
+		if v.ofResult, v.single = a.ofResult || b.ofResult, b.single; max(a.extent, b.extent) != finite {
+			v.extent = endless
+		}
+	case core.DomainRestrict, core.RangeRestrict:
+		if op == core.RangeRestrict {
+			a, b = b, a
+		}
+		if v.ofResult, v.unprimed, v.single = b.ofResult, b.unprimed, b.single; a.extent != finite || b.extent == endless {
+			v.extent = b.extent
+		}
+	case core.Join:
+		v.extent, v.single = joinExtent(a, b), a.single && b.single && b.Arity > 1
+		v.ofResult = a.ofResult && (a.Arity > 1 || readsAfter(b.Node)) || b.ofResult && b.Arity > 1
+		if a.Arity > 1 {
+			v.unprimed = a.unprimed
+		}
+	}
+	return v
+}
+
+// readsAfter reports whether a relation leads to objects as they are after the call.
+func readsAfter(n *core.Node) bool {
+	found := false
+	core.Walk(n, func(n *core.Node) { found = found || n.After })
+	return found
+}
+
+func either(a, b *term) *term {
+	if a != nil {
+		return a
+	}
+	return b
+}
+
+func joinExtent(a, b value) extent {
+	if a.extent > b.extent {
+		a, b = b, a
+	}
+	if a.extent == finite && (b.extent == diagonal || b.Arity == 1) {
+		return finite
+	}
+	return b.extent
+}
+
+func join(a, b *core.Node) *core.Node { return core.New(core.Join, a, b) }
+
+func not(f *core.Node) *core.Node { return core.New(core.Not, f) }
+
+func and(formulas ...*core.Node) *core.Node {
+	switch len(formulas) {
+	case 0:
+		return core.New(core.True)
+	case 1:
+		return formulas[0]
+	}
+	return core.New(core.And, formulas...)
+}
+
+func ifElse(f, then, otherwise *core.Node) *core.Node {
+	return and(core.New(core.Implies, f, then), core.New(core.Implies, not(f), otherwise))
+}
+
+// union is balanced, so that many operands make a shallow tree.
+func union(arity int, operands ...*core.Node) *core.Node {
+	switch len(operands) {
+	case 0:
+		return core.NewEmpty(arity)
+	case 1:
+		return operands[0]
+	}
+	half := len(operands) / 2
+	return core.New(core.Union, union(arity, operands[:half]...), union(arity, operands[half:]...))
+}
+
+// disjoint says that no two relations share a tuple, in n log n nodes.
+func disjoint(relations []*core.Node) []*core.Node {
+	if len(relations) < 2 {
+		return nil
+	}
+	arity, left, right := relations[0].Arity, relations[:len(relations)/2], relations[len(relations)/2:]
+	apart := core.New(core.No, core.New(core.Intersection, union(arity, left...), union(arity, right...)))
+	return append(append(disjoint(left), disjoint(right)...), apart)
+}
+
+// firstColumn returns the atoms that the tuples of r start with.
+func firstColumn(r *core.Node) *core.Node {
+	for r.Arity > 1 {
+		r = join(r, core.New(core.Univ))
+	}
+	return r
+}
+
+// lastColumn returns the atoms that the tuples of r end in.
+func lastColumn(r *core.Node) *core.Node {
+	for r.Arity > 1 {
+		r = join(core.New(core.Univ), r)
+	}
+	return r
+}
+
+// forAll says that body holds of each atom of a set.
+func forAll(name string, set *core.Node, body func(x *core.Node) *core.Node) *core.Node {
+	v := &core.Var{Name: name, Arity: 1}
+	return core.Bind(core.All, []*core.Var{v}, set, body(core.NewVariable(v)))
+}
+
+// totalOrder says that next leads through all of a set in one line, from first.
+func totalOrder(set, first, next *core.Node) *core.Node {
+	return and(
+		core.New(core.One, first),
+		core.New(core.Equal, set, join(first, core.New(core.ReflexiveClosure, next))),
+		core.New(core.In, next, core.New(core.Product, set, core.New(core.Difference, set, first))),
+		forAll("e", set, func(e *core.Node) *core.Node {
+			return and(core.New(core.Lone, join(e, next)), core.New(core.Lone, join(next, e)))
+		}))
+}
