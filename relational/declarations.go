@@ -143,7 +143,7 @@ func (l *lowerer) gapless(indices *core.Node) *core.Node {
 	zero := core.NewNumber(0)
 	if l.contract {
 		last := core.New(core.Subtract, core.New(core.Count, indices), core.NewNumber(1))
-		return core.New(core.Equal, indices, core.New(coreOps[opRange], zero, last))
+		return core.New(core.Equal, indices, core.New(core.Range, zero, last))
 	}
 	starts := core.New(core.Difference, indices, join(indices, l.builtins["fun/next"].Node))
 	return core.New(core.In, starts, core.New(core.IntAtom, zero))

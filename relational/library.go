@@ -2,6 +2,8 @@ package relational
 
 import (
 	"embed"
+	"io/fs"
+	"strings"
 	"sync"
 
 	"github.com/testera-go/testera/relational/syntax"
@@ -33,6 +35,15 @@ func libraryFile(path string) *syntax.File {
 	if err != nil {
 		panic(err)
 	}
-	parsedLibrary.Store(path, file)
-	return file
+	first, _ := parsedLibrary.LoadOrStore(path, file) // modules are told apart by address
+	return first.(*syntax.File)
+}
+
+// utilModules lists the modules that a model can open with no file of its own.
+func utilModules() []string {
+	names, _ := fs.Glob(library, "library/util/*.als") // only a bad pattern fails
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(strings.TrimPrefix(name, "library/"), ".als")
+	}
+	return names
 }

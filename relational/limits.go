@@ -17,6 +17,8 @@ const (
 	maxMacroNesting = 100
 	// stepsPerByte is ample for reading text once.
 	stepsPerByte = 4
+	// maxText bounds the bytes of a model, with a file counted each time it is opened anew.
+	maxText = 4 * syntax.MaxSize
 	// maxModules bounds the instances of modules, which parameters can multiply.
 	maxModules = 1000
 	// maxSigs and maxAncestry keep the comparisons between sigs quick.

@@ -139,7 +139,7 @@ var coreOps = map[syntax.Op]core.Op{
 	syntax.DomainRestrict: core.DomainRestrict, syntax.RangeRestrict: core.RangeRestrict,
 	syntax.Add: core.Add, syntax.Subtract: core.Subtract, syntax.Multiply: core.Multiply, syntax.Divide: core.Divide,
 	syntax.Remainder: core.Remainder, syntax.ShiftLeft: core.ShiftLeft, syntax.ShiftRight: core.ShiftRight,
-	syntax.ShiftRightUnsigned: core.ShiftRightUnsigned, opMin: core.Min, opMax: core.Max,
+	syntax.ShiftRightUnsigned: core.ShiftRightUnsigned, opMin: core.Min, opMax: core.Max, opRange: core.Range,
 }
 
 func (l *lowerer) compute(t *term, f frame) value {
@@ -175,9 +175,6 @@ func (l *lowerer) compute(t *term, f frame) value {
 		return value{Node: asInteger(l.finite(t.args[0], f))}
 	case syntax.Add, syntax.Subtract, syntax.Multiply, syntax.Divide, syntax.Remainder,
 		syntax.ShiftLeft, syntax.ShiftRight, syntax.ShiftRightUnsigned, opRange:
-		if t.op == opRange {
-			f.blame(t).fail("ranges are not supported")
-		}
 		if l.contract && t.op == syntax.ShiftRightUnsigned {
 			t.at.fail(">>> needs a bit width, and the integers of a contract have none; use >>")
 		}

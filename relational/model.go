@@ -1,12 +1,11 @@
 package relational
 
 import (
-	"errors"
+	"path/filepath"
 
 	"github.com/testera-go/testera/relational/core"
+	"github.com/testera-go/testera/relational/syntax"
 )
-
-var errPending = errors.New("models are not read yet")
 
 // Model is a standalone Alloy model with all that it opens, lowered to core.
 //
@@ -106,6 +105,9 @@ type Command struct {
 	Overall, BitWidth, MaxSeq int
 	// Scopes holds the rest, that of String included.
 	Scopes []Scope
+
+	loader  *loader
+	subject subject
 }
 
 // Scope is the number of atoms that a command gives to one sig.
@@ -128,7 +130,7 @@ type Goal struct {
 	Strings []string
 }
 
-// Param is a parameter of the pred or fun that is run, or the result of that fun.
+// Param is a parameter of the pred or fun that is run.
 type Param struct {
 	Name string
 	Rel  core.RelID
@@ -137,8 +139,21 @@ type Param struct {
 
 // LoadModel reads an .als or literate .md file and the modules that it opens.
 // Every error about the user's text is a [*core.Error].
-func LoadModel(path string) (*Model, error) { return nil, errPending }
-
-// Goal lowers the command. An error, such as a recursive call, concerns this
-// command alone. It is not safe for concurrent use within one model.
-func (c *Command) Goal() (*Goal, error) { return nil, errPending }
+func LoadModel(path string) (_ *Model, err error) {
+	file, err := readFile(path)
+	if err != nil {
+		return nil, err
+	}
+	defer syntax.Recover(&err)
+	l := &loader{
+		Model: &Model{}, checker: &checker{}, files: map[string]*syntax.File{filepath.Clean(path): file},
+		sigs: map[*sig]*declaredSig{}, builtinSigs: map[string]*declaredSig{}, assertions: map[claimKey]*term{},
+	}
+	l.declareBuiltins()
+	root := l.instantiate(file, nil, "", core.Pos{File: path, Line: 1, Column: 1})
+	l.declare()
+	l.checkBodies()
+	l.addCommands(root)
+	l.addFacts()
+	return l.Model, nil
+}

@@ -61,6 +61,9 @@ func (c *checker) infer(t *term) bound {
 	case syntax.Comprehension:
 		return all(c.formula, tuplesOf(t.decls))
 	case syntax.Let, syntax.Prime, syntax.After, opOld:
+		if !c.contract && t.op != syntax.Let {
+			t.at.fail(`a prime or after belongs to temporal models, which are not supported; in a name, write " for '`)
+		}
 		if body := args[0]; !body.typ.formula {
 			c.operand(body)
 		}

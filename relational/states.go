@@ -8,8 +8,6 @@ import (
 // shift returns the state in which a prime, an after or an old reads its operand.
 func (l *lowerer) shift(t *term, f frame) state {
 	switch {
-	case l.reading == aModel:
-		t.at.fail(`a prime or after belongs to temporal models, which are not supported; in a name, write " for '`)
 	case l.reading == anInvariant:
 		t.at.fail("an invariant speaks of one state, so it cannot use a prime, after or old; put this in a post")
 	case t.op == opOld:
