@@ -118,9 +118,8 @@ func (f *genFlags) settleFormat() error {
 	return nil
 }
 
-// write samples, limits, and counts or writes the inputs, as the flags say. The
-// caller has put the source, target, bound and contract in the header.
-func (f *genFlags) write(cmd *cobra.Command, source export.Source, o export.Options) error {
+// narrow applies --sample and --limit. It also returns all the options that choose among the inputs.
+func (f *genFlags) narrow(source export.Source) (export.Source, string) {
 	var chosenBy []string
 	if f.selection != "" {
 		chosenBy = append(chosenBy, "--select "+f.selection)
@@ -131,7 +130,14 @@ func (f *genFlags) write(cmd *cobra.Command, source export.Source, o export.Opti
 	if f.limit > 0 {
 		source, chosenBy = source.Limit(int64(f.limit)), append(chosenBy, fmt.Sprintf("--limit %d", f.limit))
 	}
-	o.Header.Selection, o.Header.Shard, o.Header.Shards = strings.Join(chosenBy, " "), f.shard.index, f.shard.count
+	return source, strings.Join(chosenBy, " ")
+}
+
+// write narrows the inputs, and counts or writes them, as the flags say. The
+// caller has put the source, target, bound and contract in the header.
+func (f *genFlags) write(cmd *cobra.Command, source export.Source, o export.Options) error {
+	source, o.Header.Selection = f.narrow(source)
+	o.Header.Shard, o.Header.Shards = f.shard.index, f.shard.count
 	o.Format, o.Path, o.Stdout, o.Workers = export.Format(f.format), f.path, cmd.OutOrStdout(), f.workers
 	if f.count {
 		o.Format = export.Count

@@ -52,12 +52,7 @@ func genModel(cmd *cobra.Command, path string, f *genFlags) error {
 	}
 	source := space.Source(search.Options{Workers: f.workers, Shard: f.shard.index, Shards: f.shard.count})
 	if f.format == "xml" && !f.count {
-		if f.sample > 0 {
-			source = source.Sample(int64(f.sample), f.seed)
-		}
-		if f.limit > 0 {
-			source = source.Limit(int64(f.limit))
-		}
+		source, _ = f.narrow(source)
 		return f.writeXML(cmd, source)
 	}
 	header := corpus.Header{Source: filepath.Base(path), Target: first.Label, Bound: max(first.Overall, 0), Contract: task.Fingerprint()}

@@ -96,33 +96,26 @@ func (l leaders) Admits(decided int) bool { return l.prefix.Admits(max(decided-1
 
 // Source returns the instances, or the share of them that the options name. The picture of each is an [*Instance].
 func (s *Space) Source(o search.Options) export.Source {
-	return func(ctx context.Context, prepare export.Prepare) error {
-		work := func(_ context.Context, _ int, b *search.Batch) (func() error, error) {
-			return prepare(s.batch(b.Diagram)), nil
-		}
-		return search.Run(ctx, s.plan.Stages(), o, work, func(_ *search.Batch, commit func() error) error { return commit() })
+	return func(ctx context.Context, yield func(export.Batch) error) error {
+		work := func(_ context.Context, _ int, b *search.Batch) (export.Batch, error) { return s.batch(b.Diagram), nil }
+		return search.Run(ctx, s.plan.Stages(), o, work, func(_ *search.Batch, b export.Batch) error { return yield(b) })
 	}
 }
 
 func (s *Space) batch(d *diagram.Diagram) export.Batch {
-	var index *diagram.Index
+	index := d.Index()
+	index.Fill()
 	at := func(i int64) export.Input {
-		if index == nil {
-			index = d.Index()
-		}
 		instance := s.problem.newInstance(nil)
 		instance.choose(index.At(i))
 		return export.Input{Line: corpus.Line{Size: instance.Size(), JSON: instance.AppendJSON(nil)}, Picture: instance}
 	}
-	appendLines := func(b []byte, n int64) []byte {
+	appendLines := func(b []byte, from, to int64) []byte {
 		instance := s.problem.newInstance(nil)
 		var text []byte
-		d.Walk(instance.choose, func() bool {
-			if n--; n >= 0 {
-				text = instance.AppendJSON(text[:0])
-				b = corpus.Line{Size: instance.Size(), JSON: text}.Append(b)
-			}
-			return n > 0
+		index.Walk(from, to, instance.choose, func() {
+			text = instance.AppendJSON(text[:0])
+			b = corpus.Line{Size: instance.Size(), JSON: text}.Append(b)
 		})
 		return b
 	}
