@@ -4,20 +4,24 @@ package check
 
 import (
 	"io"
+	"iter"
 	"regexp"
 	"time"
 
 	"github.com/testera-go/testera/check/session"
 	"github.com/testera-go/testera/check/worker"
+	"github.com/testera-go/testera/gen/heap"
 )
 
 // Package is a package under test.
 type Package struct {
+	// Path is its import path.
+	Path string
 	// Command starts one of its workers.
 	Command session.Command
 	// Code identifies its code and contracts, so that checkpoints and shards of other code are refused.
 	Code string
-	// ReplayCommand returns the command line that replays an id.
+	// ReplayCommand, if set, returns the command line that replays an id.
 	ReplayCommand func(id string) string
 }
 
@@ -37,6 +41,9 @@ type Config struct {
 	Limits worker.Limits
 	// Checkpoint names a file in which progress is kept, and from which it is resumed.
 	Checkpoint string
+	// Inputs, if set, gives the inputs to run in place of those up to the bound.
+	// A target for which it returns nil is not checked.
+	Inputs func(target string, schema *heap.Schema) iter.Seq2[*heap.Heap, error]
 	// Draw asks for [Failure.DOT].
 	Draw bool
 	// Output receives what the code under test prints.

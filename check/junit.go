@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 )
 
 type junitSuites struct {
@@ -75,7 +74,7 @@ func junitCaseOf(r *Report) junitCase {
 	if r.Shard != nil {
 		c.Name += " (shard " + r.Shard.String() + ")"
 	}
-	reason, _, _ := strings.Cut(r.Reason, "\n")
+	reason := firstLine(r.Reason)
 	switch text := r.text(false); r.Verdict {
 	case Passed:
 		c.Output = text

@@ -78,6 +78,9 @@ type Report struct {
 	Shard *Shard `json:"shard,omitempty"`
 	// Code identifies the code and contracts that were checked.
 	Code string `json:"code,omitempty"`
+
+	// tooLarge marks the error of a bound at which no enumeration could start.
+	tooLarge bool
 }
 
 // Range is the values that a field or parameter took, or the scope of a type.

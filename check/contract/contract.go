@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/testera-go/testera/check/contract/rules"
+	"github.com/testera-go/testera/gen"
 	"github.com/testera-go/testera/gen/heap"
 	"github.com/testera-go/testera/gen/subject"
 	"github.com/testera-go/testera/relational"
@@ -16,7 +17,7 @@ import (
 // Contract is the meaning of a target's directives.
 type Contract struct {
 	// Inputs are the invariants and pre-conditions, which every input satisfies.
-	Inputs []rules.Clause
+	Inputs []gen.Clause
 	Rules  *rules.Rules
 }
 
@@ -55,7 +56,7 @@ func Lower(schema *heap.Schema, text *rules.Text) (*Contract, error) {
 		}
 	}
 	for _, c := range slices.Concat(l.Rules.Valid, l.Rules.Pre) {
-		l.Inputs = append(l.Inputs, rules.Clause{Formula: c.Formula, Source: c.Source})
+		l.Inputs = append(l.Inputs, gen.Clause(c))
 	}
 	return &l.Contract, nil
 }

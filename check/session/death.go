@@ -12,8 +12,8 @@ import (
 type Death struct {
 	// Input is the last value of the worker's Progress, or [wire.NoInput].
 	Input int64
-	// Returned is set if the call was watched closely, and had come back.
-	Returned bool
+	// Stage is how far that input had come, if it was watched closely.
+	Stage wire.Stage
 	// Cause and Stacks are set if the worker ended itself.
 	Cause  wire.Cause
 	Stacks string

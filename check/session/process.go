@@ -93,6 +93,7 @@ func (p *Process) exchange(ctx context.Context, talk func() error) error {
 	if p.link == nil {
 		return os.ErrProcessDone
 	}
+	p.link.Board.Clear()
 	stopOnCancel := context.AfterFunc(ctx, p.kill)
 	pulse := watchPulse(&p.link.Board.Heartbeat, silentSeconds+int(p.limits.Time/time.Second), p.kill)
 	err := talk()
@@ -118,7 +119,7 @@ func (p *Process) reap() *Death {
 	_ = p.cmd.Wait() // the state says it all
 	board := p.link.Board
 	death := &Death{
-		Input: board.Input, Returned: board.Returned, Cause: board.Cause, Stacks: board.Stack(),
+		Input: board.Input, Stage: board.Stage(), Cause: board.Cause, Stacks: board.Stack(),
 		Exit: p.cmd.ProcessState.String(), Output: p.output.lastWords(), limits: p.limits,
 	}
 	p.link.Close()

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/testera-go/testera/check/worker"
@@ -31,7 +32,7 @@ type Session struct {
 
 	command Command
 	options Options
-	unused  *Process // has run no target yet
+	unused  atomic.Pointer[Process] // has run no target yet
 }
 
 // Open starts a worker to learn what it offers.
@@ -43,21 +44,23 @@ func Open(ctx context.Context, command Command, options Options) (*Session, erro
 	if err != nil {
 		return nil, err
 	}
-	return &Session{Package: p.offer, command: command, options: options, unused: p}, nil
+	s := &Session{Package: p.offer, command: command, options: options}
+	s.unused.Store(p)
+	return s, nil
 }
 
 // Start returns a worker that has run no target, and that the caller must close.
 func (s *Session) Start(ctx context.Context) (*Process, error) {
-	if p := s.unused; p != nil {
-		s.unused = nil
+	if p := s.unused.Swap(nil); p != nil {
 		return p, nil
 	}
 	return start(ctx, s.command, s.options.Limits, s.options.Output)
 }
 
-// Close ends the session. Its targets and processes are closed separately.
+// Close ends the worker that Open started, unless it has been put to use.
+// Targets and other processes are closed separately, and more can be started.
 func (s *Session) Close(ctx context.Context) {
-	if s.unused != nil {
-		s.unused.Close(ctx)
+	if p := s.unused.Swap(nil); p != nil {
+		p.Close(ctx)
 	}
 }

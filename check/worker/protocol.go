@@ -35,6 +35,10 @@ type Target struct {
 	Callable bool
 	// Explicit is set if the target has a directive of its own.
 	Explicit bool
+	// Unusable is the text of [subject.Target.Err], and the rest are as they are there.
+	Unusable           string
+	Callee             string
+	Receiver, Variadic bool
 }
 
 // Status opens a reply.

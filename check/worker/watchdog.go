@@ -17,16 +17,16 @@ const (
 	// setupTime limits a request that has not reached an input, so that a tight
 	// limit on calls does not apply to compiling a contract.
 	setupTime = time.Minute
-	// patience is how long a goroutine that outlives its call is waited for.
-	patience = time.Second
+	// A goroutine that outlives its call is waited for this long: at first, and after one has stayed.
+	firstPatience, lastPatience = time.Second, 100 * time.Microsecond
 )
 
 // A watchdog ends the process when one call goes past the limits.
 type watchdog struct {
 	board      *wire.Board
 	limits     Limits
-	goroutines int   // how many there were before any call
-	startBytes int64 // and how much memory they kept
+	patience   time.Duration
+	startBytes int64 // kept before any call
 	stacks     []byte
 
 	mu        sync.Mutex
@@ -43,18 +43,16 @@ const unseen = wire.NoInput - 1
 
 func startWatchdog(board *wire.Board, limits Limits) *watchdog {
 	debug.SetMaxStack(int(min(limits.Memory/4, 1<<30)))
-	d := &watchdog{board: board, limits: limits, stacks: make([]byte, 32<<10)}
+	d := &watchdog{board: board, limits: limits, patience: firstPatience, stacks: make([]byte, 32<<10)}
 	d.startBytes, _ = memoryInUse()
 	// A collection near the limit keeps the measure of live memory current.
 	debug.SetMemoryLimit(d.startBytes + 2*limits.Memory)
 	go d.run()
-	d.goroutines = runtime.NumGoroutine()
 	return d
 }
 
 // begin starts to watch a request.
 func (d *watchdog) begin() {
-	d.board.Input, d.board.Returned = wire.NoInput, false
 	_, live := memoryInUse()
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -75,23 +73,23 @@ func (d *watchdog) watch(on bool) {
 	d.watching, d.input = on, unseen
 }
 
-// settle waits until no more than the given number of goroutines are left, and
-// reports whether that happened in time.
-func (d *watchdog) settle(goroutines int, timeout time.Duration) bool {
+// settle gives the goroutines that calls have started a chance to end, or to
+// crash, until no more than the given number are left. Once that has been in
+// vain, the code is known to keep goroutines, and gets much less time.
+func (d *watchdog) settle(goroutines int) {
 	if runtime.NumGoroutine() <= goroutines {
-		return true
+		return
 	}
 	d.watch(false)
 	defer d.watch(true)
 	// Adding up the naps, not reading the clock, gives a busy machine longer.
-	for nap := time.Microsecond; timeout > 0; nap = min(2*nap, tick) {
-		time.Sleep(nap)
-		if runtime.NumGoroutine() <= goroutines {
-			return true
+	for nap, left := time.Microsecond, d.patience; runtime.NumGoroutine() > goroutines; nap = min(2*nap, tick) {
+		if left -= nap; left < 0 {
+			d.patience = lastPatience
+			return
 		}
-		timeout -= nap
+		time.Sleep(nap)
 	}
-	return false
 }
 
 func (d *watchdog) run() {

@@ -38,9 +38,14 @@ type Worker struct {
 }
 
 // Serve answers the coordinator's requests about a package until there are no
-// more. It does nothing in a process that is not a worker.
+// more. In a process that is not a worker, it makes the call that
+// [DebugVariable] asks for, if any.
 func Serve(pkg *subject.Package, extensions ...Extension) {
 	if !Active() {
+		if err := serveDebug(pkg); err != nil {
+			fmt.Fprintln(os.Stderr, "testera:", err)
+			os.Exit(2)
+		}
 		return
 	}
 	err := linkErr
@@ -99,8 +104,10 @@ func (w *Worker) serve(extensions []Extension) error {
 }
 
 func (w *Worker) answer(work func() (any, error)) error {
+	goroutines := runtime.NumGoroutine()
 	w.watchdog.begin()
 	reply, err := w.guard(work)
+	w.watchdog.settle(goroutines)
 	status := statusOf(err)
 	status.Retire = w.watchdog.end()
 	if err != nil {
@@ -128,7 +135,14 @@ func (w *Worker) guard(work func() (any, error)) (reply any, err error) {
 func offer(pkg *subject.Package) *Package {
 	offered := &Package{Path: pkg.Path, Name: pkg.Name}
 	for _, t := range pkg.Targets {
-		offered.Targets = append(offered.Targets, Target{Name: t.Name, Pos: t.Pos, Callable: t.Call != nil, Explicit: len(t.Directives) > 0})
+		target := Target{
+			Name: t.Name, Pos: t.Pos, Callable: t.Call != nil || t.Err != nil, Explicit: len(t.Directives) > 0,
+			Callee: t.Callee, Receiver: t.Receiver, Variadic: t.Variadic,
+		}
+		if t.Err != nil {
+			target.Unusable = t.Err.Error()
+		}
+		offered.Targets = append(offered.Targets, target)
 	}
 	return offered
 }

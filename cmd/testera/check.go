@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"regexp"
 	"time"
 
@@ -153,9 +152,9 @@ func (f *checkFlags) runHarnesses(ctx context.Context, harnesses []*harness.Harn
 	for _, h := range harnesses {
 		command := h.Command()
 		command.Args = append(command.Args, workerArgs...)
-		packages = append(packages, check.Package{Command: command, Code: h.Code, ReplayCommand: f.packages.replayCommand(h)})
+		packages = append(packages, check.Package{Path: h.Package, Command: command, Code: h.Code, ReplayCommand: f.packages.replayCommand(h)})
 	}
 	ctx, cancel := f.withTimeout(ctx)
 	defer cancel()
-	return fmt.Errorf("check.Run is pending: %v %v %v", ctx, packages, config)
+	return check.Run(ctx, packages, config, r.add)
 }

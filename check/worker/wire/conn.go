@@ -53,7 +53,19 @@ func (c *Conn) Receive(pointer any) error {
 	if _, err := io.ReadFull(c.in, c.received); err != nil {
 		return err
 	}
-	d := decoder{data: c.received}
+	return Unmarshal(c.received, pointer)
+}
+
+// Marshal returns the value that pointer points at as the bytes of a message.
+func Marshal(pointer any) []byte {
+	e := encoder{seen: map[any]uint64{}}
+	e.value(reflect.ValueOf(pointer).Elem())
+	return e.data
+}
+
+// Unmarshal reads the bytes of a message into the zero value that pointer points at.
+func Unmarshal(data []byte, pointer any) error {
+	d := decoder{data: data}
 	if d.value(reflect.ValueOf(pointer).Elem()); d.failed || len(d.data) != 0 {
 		return errGarbled
 	}

@@ -27,8 +27,9 @@ type Board struct {
 	Input int64
 	// Heartbeat rises for as long as the worker's watchdog runs.
 	Heartbeat atomic.Uint32
-	// Returned is set once a call that is watched closely has come back.
-	Returned bool
+	// stage is how far the input numbered staged has come, if it is watched closely.
+	stage  Stage
+	staged int64
 	// Cause is why the worker ended itself, and stack is where.
 	Cause  Cause
 	length int
@@ -37,6 +38,31 @@ type Board struct {
 
 // NoInput is the value of [Board.Input] until a request reaches its first input.
 const NoInput = -1
+
+// Stage is a step in the running of one input.
+type Stage uint8
+
+// The stages, in order.
+const (
+	Preparing Stage = iota // before the call, or not watched closely
+	Calling
+	Settling // the call has returned, and goroutines that it started have not
+	Judging
+)
+
+// Enter notes the stage that the running input has reached.
+func (b *Board) Enter(stage Stage) { b.stage, b.staged = stage, b.Input }
+
+// Stage returns the stage of the running input.
+func (b *Board) Stage() Stage {
+	if b.staged != b.Input {
+		return Preparing
+	}
+	return b.stage
+}
+
+// Clear readies the board for a request. The worker must be idle.
+func (b *Board) Clear() { b.Input, b.stage = NoInput, Preparing }
 
 // Cause is a reason for which a worker ends itself.
 type Cause uint8
@@ -91,7 +117,6 @@ func (l *Link) start(cmd *exec.Cmd, theirs []*os.File) (err error) {
 	if l.Board, err = mapBoard(theirs[3]); err != nil {
 		return err
 	}
-	l.Board.Input = NoInput
 	handles, err := bequeath(cmd, theirs)
 	if err != nil {
 		return err

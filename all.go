@@ -1,0 +1,126 @@
+package testera
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/testera-go/testera/check"
+	"github.com/testera-go/testera/check/contract"
+	"github.com/testera-go/testera/check/judge"
+	"github.com/testera-go/testera/gen"
+	"github.com/testera-go/testera/gen/bind"
+	"github.com/testera-go/testera/gen/search"
+)
+
+// All yields every value that the options allow, smallest first, and only one
+// of any that differ just in the addresses of their objects. Each is newly
+// built, so the loop may change it or keep it.
+//
+// All ends the test if the contract is faulty, if there is no value, or if the
+// test's deadline comes first. Outside a test t may be nil, and All panics instead.
+func All[In any](t testing.TB, options ...Option) iter.Seq[In] {
+	caller := callerPC()
+	return func(yield func(In) bool) {
+		if t != nil {
+			t.Helper()
+		}
+		ctx, cancel := testContext(t)
+		defer cancel()
+		s, err := newSetup[In, struct{}](t, caller, options)
+		if err == nil {
+			err = s.each(ctx, func(v *bind.Values) bool { return yield(*(*In)(v.In)) })
+		}
+		switch {
+		case err == nil:
+		case t == nil:
+			panic(err)
+		case errors.Is(err, errNoValue) && s.shortened:
+			t.Skipf("there is no value at bound %d, which -short has set", s.bound)
+		default:
+			t.Fatal(err)
+		}
+	}
+}
+
+// A localTarget is a target that is bound in this process.
+type localTarget struct {
+	binding *bind.Binding
+	judge   *judge.Judge
+	space   *gen.Space
+}
+
+func (s *setup) load() (local localTarget, err error) {
+	pkg := s.subject(s.in.String())
+	if local.binding, err = bind.New(pkg, &pkg.Targets[0], s.bound); err != nil {
+		return local, err
+	}
+	lowered, err := contract.Lower(local.binding.Schema, judge.Text(local.binding))
+	if err != nil {
+		return local, err
+	}
+	if local.judge, err = judge.New(local.binding, lowered.Rules); err != nil {
+		return local, err
+	}
+	local.space, err = gen.NewSpace(local.binding.Schema, lowered.Inputs)
+	return local, err
+}
+
+var (
+	errNoValue = errors.New("there is no value up to the bound")
+	errBreak   = errors.New("the loop has ended")
+)
+
+// each calls visit on every input, until it returns false.
+func (s *setup) each(ctx context.Context, visit func(*bind.Values) bool) error {
+	local, err := s.load()
+	if err != nil {
+		return err
+	}
+	var late atomic.Bool // cheaper to read than the context
+	defer context.AfterFunc(ctx, func() { late.Store(true) })()
+	var visited, rejected, progress int64
+	idle := func(context.Context, int, *gen.Batch) (struct{}, error) { return struct{}{}, nil }
+	err = gen.Run(ctx, local.space, search.Options{Workers: s.workers}, idle, func(batch *gen.Batch, _ struct{}) error {
+		skip, err := local.judge.Filter(batch.Layout, batch.Diagram, &progress)
+		if err != nil {
+			return err
+		}
+		rejected += int64(len(skip))
+		position, more := int64(-1), true
+		err = local.binding.Each(batch.Layout, batch.Diagram, func(v *bind.Values) bool {
+			if position++; len(skip) > 0 && skip[0] == position {
+				skip = skip[1:]
+				return true
+			}
+			visited++
+			more = visit(v)
+			return more && !late.Load()
+		})
+		if !more {
+			return errBreak
+		}
+		return cmp.Or(err, ctx.Err())
+	})
+	switch {
+	case errors.Is(err, errBreak):
+		return nil
+	case err != nil && ctx.Err() != nil:
+		return fmt.Errorf("incomplete: the test's deadline came after %d values", visited)
+	case err != nil || visited > 0:
+		return err
+	case rejected > 0:
+		return fmt.Errorf("%w: an assume rejected all %d", errNoValue, rejected)
+	}
+	conflict, err := local.space.Conflict(ctx)
+	var lines strings.Builder
+	for _, clause := range conflict {
+		fmt.Fprint(&lines, "\n\t", check.LineOf(clause.Source))
+	}
+	return errors.Join(fmt.Errorf("%w; these cannot hold together:%s", errNoValue, &lines), err)
+}

@@ -1,0 +1,205 @@
+package testera
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"unsafe"
+
+	"github.com/testera-go/testera/check"
+	"github.com/testera-go/testera/check/session"
+	"github.com/testera-go/testera/check/worker"
+	"github.com/testera-go/testera/gen/subject"
+)
+
+const (
+	// checkVariable tells a worker which call of Check it serves, and the name of the target.
+	checkVariable = "TESTERA_CHECK"
+	// replayVariable holds the id of the one input to run.
+	replayVariable = "TESTERA_REPLAY"
+)
+
+// Check calls f on every input that the options allow, and fails the test with
+// a smallest input on which f panics, crashes, hangs or breaks the contract. It
+// also fails the test if there is no input, or if the test's deadline comes first.
+//
+// The calls are made in worker processes. Each is the test binary, which runs
+// the test again as far as this call of Check. So the test must get here in the
+// same way each time, and does not see what f does to variables.
+func Check[In, Out any](t testing.TB, f func(In) Out, options ...Option) {
+	t.Helper()
+	run[In, Out](t, callerPC(), func(in, out unsafe.Pointer) { *(*Out)(out) = f(*(*In)(in)) }, options)
+}
+
+// CheckVoid is [Check] for a function with no result.
+func CheckVoid[In any](t testing.TB, f func(In), options ...Option) {
+	t.Helper()
+	run[In, struct{}](t, callerPC(), func(in, _ unsafe.Pointer) { f(*(*In)(in)) }, options)
+}
+
+func run[In, Out any](t testing.TB, caller uintptr, call func(in, out unsafe.Pointer), options []Option) {
+	t.Helper()
+	s, err := newSetup[In, Out](t, caller, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.target.Call = call
+	key := s.key(t, caller)
+	if worker.Active() {
+		if name, mine := strings.CutPrefix(os.Getenv(checkVariable), key); mine {
+			worker.Serve(s.subject(name))
+			t.SkipNow()
+		}
+		return
+	}
+	name, err := enrol(t, key)
+	if err == nil {
+		err = s.coordinate(t, key, name)
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+// key tells this call of Check from the others in the test binary, in whatever order they come.
+func (s *setup) key(t testing.TB, caller uintptr) string {
+	file, line := runtime.FuncForPC(caller).FileLine(caller)
+	hash := sha256.New()
+	fmt.Fprintln(hash, t.Name(), file, line, s.in, s.out, s.bound)
+	for _, typ := range append(slices.Clip(s.pkg.Types), subject.Type{Directives: s.target.Directives}) {
+		for _, d := range typ.Directives {
+			// The text of a domain may hold addresses, which differ between processes.
+			if d.Values != nil {
+				d.Text = ""
+			}
+			fmt.Fprintln(hash, d.Verb, d.Name, d.Text, d.Pos)
+		}
+	}
+	return fmt.Sprintf("%x ", hash.Sum(nil)[:12])
+}
+
+// enrolled has the keys of the checks in each running test.
+var enrolled = struct {
+	sync.Mutex
+	keys map[string][]string
+}{keys: map[string][]string{}}
+
+// enrol returns the name of a check: that of its test, with a number after the first.
+func enrol(t testing.TB, key string) (string, error) {
+	enrolled.Lock()
+	defer enrolled.Unlock()
+	name := t.Name()
+	earlier := enrolled.keys[name]
+	if slices.Contains(earlier, key) {
+		return "", errors.New("a worker could not tell this call of Check from an earlier one in the test; put each in a subtest of its own, with t.Run")
+	}
+	enrolled.keys[name] = append(earlier, key)
+	if len(earlier) > 0 {
+		return fmt.Sprintf("%s#%d", name, len(earlier)+1), nil
+	}
+	t.Cleanup(func() {
+		enrolled.Lock()
+		defer enrolled.Unlock()
+		delete(enrolled.keys, name)
+	})
+	return name, nil
+}
+
+func (s *setup) coordinate(t testing.TB, key, name string) error {
+	t.Helper()
+	binary, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	pattern := runPattern(t.Name())
+	pkg := check.Package{
+		Path:    s.pkg.Path,
+		Command: session.Command{Path: binary, Args: workerArgs(pattern), Dir: startDir, Env: []string{checkVariable + "=" + key + name}},
+		ReplayCommand: func(id string) string {
+			quoted := "'" + strings.ReplaceAll(pattern, "'", `'\''`) + "'"
+			return fmt.Sprintf("%s=%s go test -run %s %s", replayVariable, id, quoted, strings.TrimSuffix(s.pkg.Path, "_test"))
+		},
+	}
+	config := check.Config{Bound: s.bound, Workers: s.workers, Limits: s.limits, Output: os.Stderr}
+	ctx, cancel := testContext(t)
+	defer cancel()
+	var report *check.Report
+	if id := os.Getenv(replayVariable); id != "" {
+		return s.replay(ctx, t, id, name, pkg, config)
+	}
+	if err := check.Run(ctx, []check.Package{pkg}, config, func(r *check.Report) error { report = r; return nil }); err != nil {
+		return err
+	}
+	s.publish(t, report)
+	return nil
+}
+
+// replay judges one input in a worker, then makes the call in this process, where a debugger sees it.
+func (s *setup) replay(ctx context.Context, t testing.TB, id, name string, pkg check.Package, config check.Config) error {
+	t.Helper()
+	replay, err := check.ParseReplay(id)
+	if err != nil {
+		return fmt.Errorf("%s: %w", replayVariable, err)
+	}
+	if replay.Target != name {
+		test, _, _ := strings.Cut(replay.Target, "#")
+		if !strings.HasPrefix(t.Name()+"/", test+"/") && !strings.HasPrefix(test, t.Name()+"/") {
+			t.Skipf("%s is set, and is for %s", replayVariable, replay.Target)
+		}
+		return nil
+	}
+	report, err := replay.Run(ctx, pkg, config)
+	if err != nil {
+		return err
+	}
+	s.publish(t, report)
+	call, err := replay.DebugCall(ctx, pkg)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = recover() }() // the report has judged any panic
+	return call.Make(s.subject(name))
+}
+
+func (s *setup) publish(t testing.TB, report *check.Report) {
+	t.Helper()
+	var text strings.Builder
+	_ = report.WriteText(&text, false) // a builder takes all
+	switch message := strings.TrimSpace(text.String()); {
+	case report.Verdict == check.Passed:
+		t.Log(message)
+	case report.Verdict == check.Vacuous && s.shortened:
+		t.Skipf("there is no input at bound %d, which -short has set", s.bound)
+	default:
+		t.Error(message)
+	}
+}
+
+// runPattern returns the argument of -run that selects one test or subtest.
+func runPattern(test string) string {
+	return "^" + strings.ReplaceAll(regexp.QuoteMeta(test), "/", "$/^") + "$"
+}
+
+// workerArgs runs one test with the package's own flags. Of those of package
+// testing, it keeps what changes the test's behaviour or collects its coverage.
+func workerArgs(pattern string) []string {
+	args := []string{"-test.run=" + pattern}
+	for _, name := range []string{"test.short", "test.gocoverdir"} {
+		args = append(args, "-"+name+"="+flag.Lookup(name).Value.String())
+	}
+	for _, arg := range os.Args[1:] {
+		if !strings.HasPrefix(strings.TrimLeft(arg, "-"), "test.") {
+			args = append(args, arg)
+		}
+	}
+	return args
+}

@@ -1,0 +1,156 @@
+package check
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/testera-go/testera/check/session"
+	"github.com/testera-go/testera/gen/search"
+	"github.com/testera-go/testera/internal/output"
+)
+
+// checkpointVersion changes with the file's form, and with the order of enumeration.
+const checkpointVersion = 1
+
+// A checkpoint is what a run has done so far. Each save replaces the whole
+// file at once, and a position is stored with the counts up to it, so wherever
+// a run is cut off, the next one neither loses an input nor counts one twice.
+type checkpoint struct {
+	Version  int      `json:"testera_checkpoint"`
+	Settings settings `json:"settings"`
+	// Code has the [Package.Code] of each package.
+	Code    map[string]string `json:"code"`
+	Targets []*headway        `json:"targets"`
+
+	file         string // empty if nothing is to be stored
+	opened, next time.Time
+}
+
+// settings decide which inputs a run has.
+type settings struct {
+	Bound  int  `json:"bound"`
+	Deepen bool `json:"deepen,omitempty"`
+	Shard  int  `json:"shard,omitempty"`
+	Shards int  `json:"shards,omitempty"`
+}
+
+func (s settings) String() string {
+	switch {
+	case s.Deepen:
+		return "a rising bound"
+	case s.Shards != 0:
+		return fmt.Sprintf("bound %d and shard %d/%d", s.Bound, s.Shard, s.Shards)
+	}
+	return fmt.Sprintf("bound %d", s.Bound)
+}
+
+// headway is the inputs of one target at one bound that have passed.
+type headway struct {
+	Package string          `json:"package"`
+	Target  string          `json:"target"`
+	Bound   int             `json:"bound"`
+	Next    search.Position `json:"next"`
+	// Size is that of the last input.
+	Size    int           `json:"size"`
+	Tally   session.Tally `json:"tally"`
+	Seconds float64       `json:"seconds"`
+	// Report is set once there is a verdict on the code.
+	Report *Report `json:"report,omitempty"`
+}
+
+// openCheckpoint reads the checkpoint that a run names, or makes it.
+func openCheckpoint(config Config, packages []Package) (*checkpoint, error) {
+	c := &checkpoint{
+		Version: checkpointVersion, Settings: settings{config.Bound, config.Deepen, config.Shard, config.Shards},
+		Code: map[string]string{}, file: config.Checkpoint, opened: time.Now(),
+	}
+	if c.file == "" {
+		return c, nil
+	}
+	for _, pkg := range packages {
+		c.Code[pkg.Path] = pkg.Code
+	}
+	data, err := os.ReadFile(c.file)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
+		return c, c.save() // a place that cannot be written shows now, not in an hour
+	} else if err != nil {
+		return nil, err
+	}
+	var stored checkpoint
+	if err := json.Unmarshal(data, &stored); err != nil || stored.Version == 0 || slices.Contains(stored.Targets, nil) {
+		return nil, fmt.Errorf("%s is not a checkpoint, or is damaged; name another file", c.file)
+	}
+	if difference := c.differenceFrom(&stored); difference != "" {
+		return nil, fmt.Errorf("the checkpoint %s is %s; delete it to start again", c.file, difference)
+	}
+	c.Targets = stored.Targets
+	return c, nil
+}
+
+func (c *checkpoint) differenceFrom(stored *checkpoint) string {
+	switch {
+	case stored.Version != c.Version:
+		return "from another version of testera"
+	case stored.Settings != c.Settings:
+		return fmt.Sprintf("of a run with %s, and this one has %s", stored.Settings, c.Settings)
+	case !slices.Equal(slices.Sorted(maps.Keys(stored.Code)), slices.Sorted(maps.Keys(c.Code))):
+		return "of other packages"
+	}
+	for _, path := range slices.Sorted(maps.Keys(c.Code)) {
+		if stored.Code[path] != c.Code[path] {
+			return "of other code or contracts in " + path
+		}
+	}
+	return ""
+}
+
+// headway returns the record of a target, which the caller keeps up to date.
+func (c *checkpoint) headway(pkg, target string, bound int) *headway {
+	for _, h := range c.Targets {
+		if h.Package == pkg && h.Target == target && h.Bound == bound {
+			return h
+		}
+	}
+	h := &headway{Package: pkg, Target: target, Bound: bound}
+	if c.file != "" {
+		c.Targets = append(c.Targets, h)
+	}
+	return h
+}
+
+// saveIfDue saves often enough that a kill loses a twentieth of the run or ten
+// seconds at most, and seldom enough that saving takes a twentieth at most.
+func (c *checkpoint) saveIfDue() error {
+	start := time.Now()
+	if start.Before(c.next) {
+		return nil
+	}
+	err := c.save()
+	c.next = start.Add(max(min(start.Sub(c.opened)/20, 10*time.Second), 20*time.Since(start)))
+	return err
+}
+
+func (c *checkpoint) save() error {
+	if c.file == "" {
+		return nil
+	}
+	data, err := json.Marshal(c)
+	if err == nil {
+		err = output.WriteBytes(c.file, append(data, '\n'))
+	}
+	if err != nil {
+		return &saveError{err}
+	}
+	return nil
+}
+
+// A saveError ends the whole run, where other errors end only that of one target.
+type saveError struct{ error }
+
+func (e *saveError) Error() string { return "saving the checkpoint: " + e.error.Error() }

@@ -1,0 +1,139 @@
+package check
+
+import (
+	_ "embed"
+	"fmt"
+	"go/format"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/testera-go/testera/check/session"
+	"github.com/testera-go/testera/check/worker/wire"
+	"github.com/testera-go/testera/gen/render"
+)
+
+//go:embed worker/describe.go
+var describeFile string
+
+// A goTest is a test that needs nothing but the standard library, and that
+// fails for as long as a call on one input does what it was seen to do.
+type goTest struct {
+	*render.GoFile
+	strings.Builder
+	target *session.Target
+	// params are the variables that hold the input, and call is the call on them.
+	params []string
+	call   string
+}
+
+// writeGoTest returns the source of the test, or "" if the input cannot be written in Go.
+func writeGoTest(target *session.Target, input *render.State, seen *session.Result, f *Failure) string {
+	var results []string
+	for i := range target.Schema.Type(target.Schema.Out).Fields {
+		results = append(results, "got"+strconv.Itoa(i))
+	}
+	reserved := slices.Concat(results, []string{"test", "done", "faulty", "fmt", "sort", "strings", "time", "testing", target.Callee})
+	t := &goTest{GoFile: render.NewGoFile(target.Schema, target.Package.Path, reserved...), target: target}
+	statements, params, err := t.Build(input)
+	if err != nil {
+		return ""
+	} else if target.Callee == "" {
+		return formatted(statements)
+	}
+	t.params, t.call = params, callOf(target, params)
+	t.WriteString(statements + "\n")
+	var helper string
+	switch {
+	case f.Kind == Hang:
+		t.awaitReturn()
+	case f.Kind == Crash && seen.Death.Stage == wire.Settling:
+		fmt.Fprintf(t, "%s\n%[2]s.Sleep(%[2]s.Second) // for the goroutine that it starts\n", t.call, t.Import("time"))
+	case f.Kind == Panic && !seen.Outcome.Panicked:
+		fmt.Fprintf(t, "defer func() { _ = recover() }()\n%s\ntest.Error(%q)\n", t.call, "the call should have panicked")
+	case f.Kind == Crash || f.Kind == Panic:
+		fmt.Fprintf(t, "%s // %s\n", t.call, firstLine(f.Message))
+	case seen.Description == "":
+		fmt.Fprintf(t, "%s\ntest.Error(%q)\n", t.call, "write a check here for: "+broken(f))
+	default:
+		helper = t.refuseState(results, seen.Description, f)
+	}
+	testing := t.Import("testing")
+	return formatted(fmt.Sprintf("package %s\n\n%s\nfunc Test%sCounterexample(test *%s.T) {\n%s}\n%s",
+		target.Package.Name, t.Imports(), testName(target.Name), testing, t.String(), helper))
+}
+
+func callOf(target *session.Target, params []string) string {
+	callee, spread := target.Callee, ""
+	if target.Receiver {
+		callee, params = params[0]+"."+callee, params[1:]
+	}
+	if target.Variadic {
+		spread = "..."
+	}
+	return callee + "(" + strings.Join(params, ", ") + spread + ")"
+}
+
+func (t *goTest) awaitReturn() {
+	fmt.Fprintf(t, `done := make(chan bool)
+go func() {
+%s
+close(done)
+}()
+select {
+case <-done:
+case <-%[2]s.After(5 * %[2]s.Second):
+test.Fatal("the call did not return")
+}
+`, t.call, t.Import("time"))
+}
+
+// refuseState writes a check that the call does not leave the faulty state
+// again, and returns the helper that it needs.
+func (t *goTest) refuseState(results []string, description string, f *Failure) (helper string) {
+	if len(results) > 0 {
+		t.WriteString(strings.Join(results, ", ") + " := ")
+	}
+	describe, literal := "describeFor"+testName(t.target.Name), strconv.Quote(description)
+	if strconv.CanBackquote(description) {
+		literal = "`" + description + "`"
+	}
+	fmt.Fprintf(t, "%s\n\nconst faulty = %s\nif %s(%s) == faulty {\ntest.Error(%q, faulty)\n}\n",
+		t.call, literal, describe, strings.Join(slices.Concat(t.params, results), ", "), broken(f)+" does not hold in")
+	for _, name := range []string{"fmt", "reflect", "sort", "strings"} {
+		t.Import(name)
+	}
+	_, helper, _ = strings.Cut(describeFile, "\nfunc describe")
+	return "\nfunc " + describe + helper
+}
+
+// broken names the part of the contract that a failure goes against.
+func broken(f *Failure) string {
+	if f.Conjunct == nil {
+		return string(f.Kind)
+	}
+	return string(f.Kind) + " " + strings.Join(strings.Fields(f.Conjunct.Text), " ")
+}
+
+// testName turns Tree.remove into TreeRemove.
+func testName(target string) string {
+	var name []rune
+	for part := range strings.SplitSeq(target, ".") {
+		letters := []rune(part)
+		letters[0] = unicode.ToUpper(letters[0])
+		name = append(name, letters...)
+	}
+	return string(name)
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}
+
+// formatted returns source as gofmt would leave it, or "" if it does not parse.
+func formatted(source string) string {
+	tidy, _ := format.Source([]byte(source))
+	return string(tidy)
+}

@@ -1,0 +1,189 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/testera-go/testera/check/session"
+	"github.com/testera-go/testera/check/worker"
+)
+
+// A job is one target of a package.
+type job struct {
+	pkg     *Package
+	session *session.Session
+	target  worker.Target
+}
+
+// A run is one call of [Run].
+type run struct {
+	Config
+	checkpoint *checkpoint
+}
+
+// Run checks the targets of the packages, and passes the report of each to
+// emit. What goes wrong with one package or target is in its report, and the
+// others still run. When ctx ends, those that are left are incomplete.
+func Run(ctx context.Context, packages []Package, config Config, emit func(*Report) error) error {
+	config.Workers = cmp.Or(config.Workers, runtime.GOMAXPROCS(0))
+	switch {
+	case config.Deepen && config.Shards != 0:
+		return errors.New("shards need a bound, since each would reach a different one in the time given")
+	case config.Inputs != nil && (config.Deepen || config.Shards != 0 || config.Checkpoint != ""):
+		return errors.New("stored inputs are run whole: not in shards, from a checkpoint or at a rising bound")
+	}
+	r := &run{Config: config}
+	var err error
+	if r.checkpoint, err = openCheckpoint(config, packages); err != nil {
+		return err
+	}
+	jobs, unopened := r.open(ctx, packages)
+	if len(jobs) > 0 {
+		defer jobs[0].session.Close(ctx)
+	}
+	emitted := 0
+	publish := func(report *Report) error {
+		if emitted++; r.Shards != 0 {
+			report.Shard = &Shard{Index: r.Shard, Count: r.Shards, Targets: len(unopened) + len(jobs)}
+		}
+		return emit(report)
+	}
+	for _, report := range unopened {
+		if err := publish(report); err != nil {
+			return err
+		}
+	}
+	if r.Deepen {
+		err = r.deepen(ctx, jobs, publish)
+	} else {
+		err = r.checkEach(ctx, jobs, publish)
+	}
+	if err == nil && emitted == 0 {
+		err = r.noTarget()
+	}
+	return cmp.Or(err, r.checkpoint.save())
+}
+
+// open returns the selected targets, and a report for each package whose worker did not start.
+func (r *run) open(ctx context.Context, packages []Package) (jobs []job, unopened []*Report) {
+	for i := range packages {
+		pkg := &packages[i]
+		s, err := session.Open(ctx, pkg.Command, session.Options{Limits: r.Limits, Output: r.Output})
+		if err != nil {
+			report := &Report{Version: ReportVersion, Package: pkg.Path, Bound: r.Bound, Code: pkg.Code}
+			report.stop(ctx, err)
+			unopened = append(unopened, report)
+			continue
+		}
+		for _, target := range s.Package.Targets {
+			if target.Callable && (r.Config.Run == nil || r.Config.Run.MatchString(target.Name)) {
+				jobs = append(jobs, job{pkg, s, target})
+			}
+		}
+		// No process waits for its turn, since there may be hundreds of packages.
+		if len(jobs) == 0 || jobs[0].session != s {
+			s.Close(ctx)
+		}
+	}
+	return jobs, unopened
+}
+
+func (r *run) noTarget() error {
+	switch {
+	case r.Inputs != nil:
+		return errors.New("no target takes the stored inputs")
+	case r.Config.Run != nil:
+		return fmt.Errorf("no target matches %q; a target is named Func or Type.Method", r.Config.Run)
+	}
+	return errors.New("no target found: no function has a directive, and no type with an invariant has an exported method")
+}
+
+func (r *run) checkEach(ctx context.Context, jobs []job, publish func(*Report) error) error {
+	for _, j := range jobs {
+		report, err := r.check(ctx, j, r.Bound)
+		if err == nil && report != nil {
+			err = publish(report)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A climb is one target's way up through the bounds.
+type climb struct {
+	job
+	next  int
+	spent float64
+	best  *Report
+}
+
+// deepen raises the bound of whichever target has had the least time, so that
+// one with a large space does not starve the others.
+func (r *run) deepen(ctx context.Context, jobs []job, publish func(*Report) error) error {
+	var climbs []*climb
+	for _, j := range jobs {
+		climbs = append(climbs, &climb{job: j, next: r.Bound})
+	}
+	for len(climbs) > 0 {
+		c := climbs[0] // once time is up, the reports come in order
+		if ctx.Err() == nil {
+			c = slices.MinFunc(climbs, func(a, b *climb) int { return cmp.Compare(a.spent, b.spent) })
+		}
+		report, err := r.check(ctx, c.job, c.next)
+		if err != nil {
+			return err
+		}
+		c.spent += report.Seconds
+		if c.advance(ctx, report) {
+			continue
+		}
+		climbs = slices.DeleteFunc(climbs, func(other *climb) bool { return other == c })
+		if err := publish(c.best); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// advance takes in the report at the next bound, and says whether to go higher.
+func (c *climb) advance(ctx context.Context, report *Report) bool {
+	timeUp := report.Verdict == Incomplete && errors.Is(ctx.Err(), context.DeadlineExceeded)
+	switch {
+	case report.Verdict == Passed || report.Verdict == Vacuous:
+		c.best = report
+		c.next++
+		return true
+	case c.best != nil && (timeUp || report.tooLarge):
+		c.best.Reason = joinReasons(c.best.Reason, fmt.Sprintf("bound %d was not completed: %s", report.Bound, report.Reason))
+		return false
+	case c.best != nil && report.Verdict == Incomplete && c.best.Verdict == Passed:
+		report.Reason = joinReasons(report.Reason, fmt.Sprintf("bound %d passed", c.best.Bound))
+	}
+	c.best = report
+	return false
+}
+
+func joinReasons(first, second string) string {
+	if first == "" {
+		return second
+	}
+	return first + "; " + second
+}
+
+// stop gives the report the verdict for an error that has ended the check.
+func (r *Report) stop(ctx context.Context, err error) {
+	switch {
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		r.Verdict, r.Reason = Incomplete, "time ran out"
+	case ctx.Err() != nil:
+		r.Verdict, r.Reason = Incomplete, "interrupted"
+	default:
+		r.Verdict, r.Reason = Errored, err.Error()
+	}
+}

@@ -1,0 +1,65 @@
+package check
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// mostFrames and mostGoroutines keep a trace short enough to read.
+const mostFrames, mostGoroutines = 12, 8
+
+var (
+	goroutineHeading = regexp.MustCompile(`^goroutine \d+.* (\[[^,\]]*).*\]:$`)
+	// harnessFunc matches our functions, under whatever path they were built.
+	harnessFunc = regexp.MustCompile(`/(check/(judge|worker)|gen/bind)[./]|/testera\.|\.testera[A-Z]|\.TestTesteraWorker|^(created by )?testing\.`)
+	// bystander matches the goroutines that run the harness and no call.
+	bystander   = regexp.MustCompile(`(?m)^created by .*/check/worker(/wire\.|\.startWatchdog)|^testing\.\(\*T\)\.Run\(|^os/signal\.`)
+	runtimeFunc = regexp.MustCompile(`^(created by )?(runtime[./]|internal/|panic\()`)
+	// address matches what differs from run to run.
+	address = regexp.MustCompile(`\([^()]*\)$| \+0x[0-9a-f]+.*$| fp=0x.*$| in goroutine \d+$`)
+)
+
+// trimTrace leaves of the stacks that Go prints only the frames of the code
+// under test, without addresses. Other text, such as a race report, stays.
+func trimTrace(trace string) string {
+	var kept []string
+	for block := range strings.SplitSeq(strings.ReplaceAll(trace, "\r\n", "\n"), "\n\n") {
+		heading, frames, _ := strings.Cut(strings.TrimSpace(block), "\n")
+		if state := goroutineHeading.FindStringSubmatch(heading); state != nil {
+			if block = trimFrames(frames); block != "" {
+				block = "goroutine " + state[1] + "]:\n" + block
+			}
+		} else if heading == "runtime stack:" || strings.HasPrefix(heading, "runtime: goroutine stack exceeds") {
+			continue
+		}
+		if block = strings.TrimSpace(block); block != "" && !slices.Contains(kept, block) && len(kept) < mostGoroutines {
+			kept = append(kept, block)
+		}
+	}
+	return strings.Join(kept, "\n\n")
+}
+
+// trimFrames returns the frames of a goroutine from the innermost of the code under test to the harness.
+func trimFrames(stack string) string {
+	if bystander.MatchString(stack) {
+		return ""
+	}
+	var frames []string
+	lines := strings.Split(stack, "\n")
+	for i := 1; i < len(lines); i++ {
+		function, file := lines[i-1], lines[i]
+		switch {
+		case !strings.HasPrefix(file, "\t") || runtimeFunc.MatchString(function):
+		case harnessFunc.MatchString(function):
+			if len(frames) > 0 {
+				return strings.Join(frames, "\n")
+			}
+		case len(frames) == mostFrames:
+			return strings.Join(append(frames, "..."), "\n")
+		default:
+			frames = append(frames, address.ReplaceAllString(function, "")+"\n"+address.ReplaceAllString(file, ""))
+		}
+	}
+	return strings.Join(frames, "\n")
+}

@@ -1,0 +1,135 @@
+package testera
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/testera-go/testera/check/worker"
+	"github.com/testera-go/testera/gen/subject"
+	"github.com/testera-go/testera/relational"
+)
+
+const defaultBound = 3
+
+// startDir is the directory of the package under test, even after a test has left it.
+var startDir, _ = os.Getwd()
+
+// A setup is what a list of options comes to.
+type setup struct {
+	pkg     subject.Package
+	target  subject.Target
+	in, out reflect.Type
+
+	bound, shortBound, workers int
+	// shortened is set if go test -short has lowered the bound.
+	shortened bool
+	limits    worker.Limits
+	err       error
+}
+
+// newSetup describes a target from In to Out. caller is the program counter of the test's call.
+func newSetup[In, Out any](t testing.TB, caller uintptr, options []Option) (*setup, error) {
+	s := &setup{in: reflect.TypeFor[In](), out: reflect.TypeFor[Out](), bound: defaultBound, shortBound: defaultBound}
+	Options(options...).apply(s)
+	if s.err != nil {
+		return nil, s.err
+	}
+	if min(s.bound, s.shortBound, s.workers) < 0 || s.limits.Time < 0 || s.limits.Memory < 0 {
+		return nil, errors.New("a bound, a limit or a number of workers is negative")
+	}
+	if t != nil && testing.Short() && s.shortBound < s.bound {
+		s.bound, s.shortened = s.shortBound, true
+	}
+	s.pkg.Path, _ = splitFuncName(caller)
+	s.pkg.Name = path.Base(s.pkg.Path)
+
+	// A struct with one field has the layout of that field.
+	s.target.In, s.target.Out = reflect.TypeFor[struct{ this In }](), reflect.TypeFor[struct{ result Out }]()
+	described := slices.ContainsFunc(s.pkg.Types, func(t subject.Type) bool { return t.Type == s.in })
+	if s.in.Kind() == reflect.Struct && reflect.PointerTo(s.in).NumMethod() == 0 && !described {
+		s.target.In = s.in
+	}
+	if s.out.Kind() == reflect.Struct && s.out.Name() == "" {
+		s.target.Out = s.out
+	}
+	s.target.Params, s.target.Results = fieldNames(s.target.In), fieldNames(s.target.Out)
+	s.target.Receiver = len(s.target.Params) > 0 && s.target.Params[0] == "this"
+	return s, s.readFiles()
+}
+
+func fieldNames(t reflect.Type) (names []string) {
+	for i := range t.NumField() {
+		names = append(names, t.Field(i).Name)
+	}
+	return names
+}
+
+// splitFuncName returns the import path and the name of the function at pc.
+func splitFuncName(pc uintptr) (importPath, name string) {
+	full := runtime.FuncForPC(pc).Name()
+	folders := strings.LastIndex(full, "/") + 1
+	last, name, _ := strings.Cut(full[folders:], ".")
+	importPath, _ = url.PathUnescape(full[:folders] + last) // the linker escapes the dots of the last element
+	return importPath, name
+}
+
+// readFiles adds the .als files of the package that are not models of their own.
+func (s *setup) readFiles() error {
+	entries, err := os.ReadDir(startDir)
+	for _, entry := range entries {
+		if entry.IsDir() || filepath.Ext(entry.Name()) != ".als" || strings.ContainsAny(entry.Name()[:1], "._") {
+			continue
+		}
+		name := filepath.Join(startDir, entry.Name())
+		text, err := os.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		if !relational.DeclaresSig(text) {
+			s.pkg.Files = append(s.pkg.Files, subject.File{Name: name, Text: string(text)})
+		}
+	}
+	return err
+}
+
+// entry returns what is known of a type, to be added to.
+func (s *setup) entry(t reflect.Type) *subject.Type {
+	i := slices.IndexFunc(s.pkg.Types, func(known subject.Type) bool { return known.Type == t })
+	if i < 0 {
+		i, s.pkg.Types = len(s.pkg.Types), append(s.pkg.Types, subject.Type{Type: t})
+	}
+	return &s.pkg.Types[i]
+}
+
+// subject returns the package, with the target under the given name.
+func (s *setup) subject(name string) *subject.Package {
+	s.target.Name = name
+	s.pkg.Targets = []subject.Target{s.target}
+	return &s.pkg
+}
+
+// callerPC returns the program counter of the call of its caller.
+func callerPC() uintptr {
+	pc, _, _, _ := runtime.Caller(2)
+	return pc
+}
+
+// testContext ends shortly before go test would end the process, which leaves time to say what was covered.
+func testContext(t testing.TB) (context.Context, context.CancelFunc) {
+	if timed, ok := t.(interface{ Deadline() (time.Time, bool) }); ok {
+		if deadline, set := timed.Deadline(); set {
+			return context.WithDeadline(context.Background(), deadline.Add(-min(time.Until(deadline)/4, 3*time.Second)))
+		}
+	}
+	return context.WithCancel(context.Background())
+}
