@@ -1,6 +1,7 @@
 package export
 
 import (
+	"context"
 	"slices"
 	"sort"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"github.com/testera-go/testera/gen/heap"
 	"github.com/testera-go/testera/gen/layout"
 	"github.com/testera-go/testera/gen/render"
+	"github.com/testera-go/testera/gen/search"
 )
 
 // InputOf returns a heap as an input.
@@ -18,18 +20,33 @@ func InputOf(schema *heap.Schema, h *heap.Heap) Input {
 	return Input{corpus.Line{Size: schema.Size(h), JSON: corpus.Encode(schema, h)}, render.Input(schema, h), h}
 }
 
-// Batcher turns the batches of an enumeration into those of a [Source]. It is for one goroutine.
-type Batcher struct {
-	Schema *heap.Schema
+// Filter returns the ascending positions of the inputs of a batch that are to be left out.
+type Filter func(context.Context, *gen.Batch) (rejected []int64, err error)
 
+// Enumerate returns a source of the inputs of a space. The filter may be nil.
+func Enumerate(schema *heap.Schema, space *gen.Space, o search.Options, filter Filter) Source {
+	return func(ctx context.Context, yield func(Batch) error) error {
+		c := &batcher{schema: schema}
+		return gen.Run(ctx, space, o, func(ctx context.Context, _ int, b *gen.Batch) ([]int64, error) {
+			if filter == nil {
+				return nil, nil
+			}
+			return filter(ctx, b)
+		}, func(b *gen.Batch, rejected []int64) error { return yield(c.batch(b, rejected)) })
+	}
+}
+
+// batcher keeps the encoders of a layout from one batch to the next.
+type batcher struct {
+	schema   *heap.Schema
 	layout   *layout.Layout
 	encoders *sync.Pool // for layout
 }
 
-// Batch returns the inputs of a batch, without those at some ascending positions.
-func (c *Batcher) Batch(b *gen.Batch, rejected []int64) Batch {
+// batch returns the inputs of a batch, without those at some ascending positions.
+func (c *batcher) batch(b *gen.Batch, rejected []int64) Batch {
 	if c.layout != b.Layout {
-		c.layout, c.encoders = b.Layout, &sync.Pool{New: func() any { return corpus.NewEncoder(c.Schema, b.Layout) }}
+		c.layout, c.encoders = b.Layout, &sync.Pool{New: func() any { return corpus.NewEncoder(c.schema, b.Layout) }}
 	}
 	encoders := c.encoders
 	index := sync.OnceValue(func() *diagram.Index {
@@ -44,7 +61,7 @@ func (c *Batcher) Batch(b *gen.Batch, rejected []int64) Batch {
 	return Batch{
 		Count: b.Diagram.Count - int64(len(rejected)),
 		At: func(i int64) Input {
-			return InputOf(c.Schema, b.Layout.Decode(b.Layout.InputOf(index().At(position(i)))))
+			return InputOf(c.schema, b.Layout.Decode(b.Layout.InputOf(index().At(position(i)))))
 		},
 		AppendLines: func(text []byte, from, to int64) []byte {
 			encoder, at := encoders.Get().(*corpus.Encoder), position(from)
