@@ -72,6 +72,18 @@ func must(t *testing.T, err error) {
 	}
 }
 
+func run(t *testing.T, program string, args ...string) string {
+	t.Helper()
+	var complaints bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Stderr = &complaints
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, &complaints)
+	}
+	return string(out)
+}
+
 func written(t *testing.T, source export.Source, o export.Options) []byte {
 	t.Helper()
 	var out bytes.Buffer
@@ -116,7 +128,6 @@ func TestLinesRoundTrip(t *testing.T) {
 			if _, err := r.Next(); !errors.Is(err, io.EOF) || len(seen) == 0 {
 				t.Errorf("after %d inputs the corpus ends in %v", len(seen), err)
 			}
-			t.Log(len(seen), "inputs")
 		})
 	}
 }
@@ -215,11 +226,8 @@ func TestGoSourceBuildsTheInputs(t *testing.T) {
 	add("printer/main.go", fmt.Appendf(nil, printerSource, &loops))
 	overlayText, _ := json.Marshal(map[string]any{"Replace": overlay})
 	must(t, os.WriteFile(filepath.Join(dir, "overlay.json"), overlayText, 0o600))
-	got, err := exec.CommandContext(t.Context(), "go", "run", "-overlay", filepath.Join(dir, "overlay.json"), zoo.Path+"/printer").CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v\n%s", err, got)
-	}
-	if diff := cmp.Diff(want.String(), string(got)); diff != "" {
+	got := run(t, "go", "run", "-overlay", filepath.Join(dir, "overlay.json"), zoo.Path+"/printer")
+	if diff := cmp.Diff(want.String(), got); diff != "" {
 		t.Errorf("(-want +built):\n%s", diff)
 	}
 }

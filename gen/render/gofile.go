@@ -26,6 +26,7 @@ type GoFile struct {
 	imports  map[string]string // path to name
 	// packageNames are the declared names of packages, by path.
 	packageNames map[string]string
+	hidden       map[heap.TypeID]bool
 	// partFunc names the emitted function that reaches unexported fields.
 	partFunc              string
 	sharesPart, needsPart bool
@@ -35,14 +36,37 @@ type GoFile struct {
 // its variables nor its imports take a reserved name, such as the t of a test.
 func NewGoFile(schema *heap.Schema, pkg string, reserved ...string) *GoFile {
 	f := &GoFile{schema: schema, pkg: pkg, reserved: reserved, imports: map[string]string{}, packageNames: map[string]string{}}
-	f.names, f.partFunc = newNamer(reserved...), "part"
+	f.names, f.hidden, f.partFunc = newNamer(reserved...), map[heap.TypeID]bool{}, "part"
 	for _, t := range schema.Types {
 		f.packageNames[t.Package] = t.PackageName
 		if t.Package == pkg {
 			f.names.reserve(t.Name)
+		} else if t.Package != "" {
+			f.hideParts(&t)
 		}
 	}
 	return f
+}
+
+// hideParts marks the unnamed types within a type of another package that have
+// unexported fields. Spelled in this file, they would be other types.
+func (f *GoFile) hideParts(t *heap.Type) (hidden bool) {
+	var parts []heap.TypeID
+	for _, field := range t.Fields {
+		parts, hidden = append(parts, field.Type), hidden || !token.IsExported(field.Name)
+	}
+	if t.Kind == heap.Pointer || t.Kind.IsContainer() {
+		parts = append(parts, t.Elem)
+	}
+	if t.Kind == heap.Map {
+		parts = append(parts, t.Key)
+	}
+	for _, id := range parts {
+		if part := f.schema.Type(id); part.Name == "" && f.hideParts(part) {
+			f.hidden[id], hidden = true, true
+		}
+	}
+	return hidden
 }
 
 // Import adds an import, and returns the name that it goes by.
@@ -113,7 +137,7 @@ func (f *GoFile) cannotName(id heap.TypeID) error {
 
 // canName reports whether the file can spell a type.
 func (f *GoFile) canName(id heap.TypeID) bool {
-	ok := true
+	ok := !f.hidden[id]
 	f.schema.Type(id).Spell(func(importPath, name string) string {
 		ok = ok && f.canUse(importPath, name) && f.canImport(importPath)
 		return ""
