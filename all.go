@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -72,7 +71,7 @@ func (s *setup) load() (local localTarget, err error) {
 }
 
 var (
-	errNoValue = errors.New("there is no value up to the bound")
+	errNoValue = errors.New("vacuous")
 	errBreak   = errors.New("the loop has ended")
 )
 
@@ -118,9 +117,9 @@ func (s *setup) each(ctx context.Context, visit func(*bind.Values) bool) error {
 		return fmt.Errorf("%w: an assume rejected all %d", errNoValue, rejected)
 	}
 	conflict, err := local.space.Conflict(ctx)
-	var lines strings.Builder
+	var lines []check.Line
 	for _, clause := range conflict {
-		fmt.Fprint(&lines, "\n\t", check.LineOf(clause.Source))
+		lines = append(lines, check.LineOf(clause.Source))
 	}
-	return errors.Join(fmt.Errorf("%w; these cannot hold together:%s", errNoValue, &lines), err)
+	return cmp.Or(err, fmt.Errorf("%w: %s", errNoValue, check.WhyNoInput(lines)))
 }

@@ -34,7 +34,7 @@ func writeGoTest(target *session.Target, input *render.State, seen *session.Resu
 	for i := range target.Schema.Type(target.Schema.Out).Fields {
 		results = append(results, "got"+strconv.Itoa(i))
 	}
-	reserved := slices.Concat(results, []string{"test", "done", "faulty", "fmt", "sort", "strings", "time", "testing", target.Callee})
+	reserved := slices.Concat(results, []string{"test", "done", "faulty", "timeout", target.Callee})
 	t := &goTest{GoFile: render.NewGoFile(target.Schema, target.Package.Path, reserved...), target: target}
 	statements, params, err := t.Build(input)
 	if err != nil {
@@ -43,13 +43,15 @@ func writeGoTest(target *session.Target, input *render.State, seen *session.Resu
 		return formatted(statements)
 	}
 	t.params, t.call = params, callOf(target, params)
-	t.WriteString(statements + "\n")
-	var helper string
+	// Packages are named only outside the statements' reach, since a parameter may be called time.
+	var opening, helper string
 	switch {
 	case f.Kind == Hang:
-		t.awaitReturn()
+		opening = fmt.Sprintf("timeout := %[1]s.After(5 * %[1]s.Second)\n", t.Import("time"))
+		fmt.Fprintf(t, awaitReturn, t.call)
 	case f.Kind == Crash && seen.Death.Stage == wire.Settling:
-		fmt.Fprintf(t, "%s\n%[2]s.Sleep(%[2]s.Second) // for the goroutine that it starts\n", t.call, t.Import("time"))
+		opening = fmt.Sprintf("defer %[1]s.Sleep(%[1]s.Second) // for the goroutine that the call starts\n", t.Import("time"))
+		fmt.Fprintln(t, t.call)
 	case f.Kind == Panic && !seen.Outcome.Panicked:
 		fmt.Fprintf(t, "defer func() { _ = recover() }()\n%s\ntest.Error(%q)\n", t.call, "the call should have panicked")
 	case f.Kind == Crash || f.Kind == Panic:
@@ -61,7 +63,7 @@ func writeGoTest(target *session.Target, input *render.State, seen *session.Resu
 	}
 	testing := t.Import("testing")
 	return formatted(fmt.Sprintf("package %s\n\n%s\nfunc Test%sCounterexample(test *%s.T) {\n%s}\n%s",
-		target.Package.Name, t.Imports(), testName(target.Name), testing, t.String(), helper))
+		target.Package.Name, t.Imports(), testName(target.Name), testing, opening+statements+"\n"+t.String(), helper))
 }
 
 func callOf(target *session.Target, params []string) string {
@@ -75,19 +77,17 @@ func callOf(target *session.Target, params []string) string {
 	return callee + "(" + strings.Join(params, ", ") + spread + ")"
 }
 
-func (t *goTest) awaitReturn() {
-	fmt.Fprintf(t, `done := make(chan bool)
+const awaitReturn = `done := make(chan bool)
 go func() {
 %s
 close(done)
 }()
 select {
 case <-done:
-case <-%[2]s.After(5 * %[2]s.Second):
+case <-timeout:
 test.Fatal("the call did not return")
 }
-`, t.call, t.Import("time"))
-}
+`
 
 // refuseState writes a check that the call does not leave the faulty state
 // again, and returns the helper that it needs.

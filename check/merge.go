@@ -138,6 +138,20 @@ func (r *Report) judgeEmptiness() {
 	case r.Rejected > 0:
 		r.Verdict, r.Reason = Vacuous, "an assume rejected every input"
 	default:
-		r.Verdict, r.Reason = Vacuous, "no input up to the bound satisfies the pre-condition"
+		r.Verdict, r.Reason = Vacuous, WhyNoInput(r.Conflict)
 	}
+}
+
+// WhyNoInput says why there is no input, given the lines that conflict.
+func WhyNoInput(conflict []Line) string {
+	why := "the scopes and domains leave no input"
+	if len(conflict) == 1 {
+		why = "no input up to the bound satisfies this:"
+	} else if len(conflict) > 1 {
+		why = "no input up to the bound satisfies these together:"
+	}
+	for _, line := range conflict {
+		why += "\n" + margin + line.String()
+	}
+	return why
 }

@@ -42,12 +42,6 @@ func (r *Report) text(colour bool) string {
 	heading := headings[r.Verdict]
 	fmt.Fprintf(p, "%s %s%s\n", p.paint(heading.style, heading.word), p.paint(bold, r.name()), r.totals())
 	p.lines(margin, r.Reason)
-	if r.Verdict == Vacuous && len(r.Conflict) > 0 {
-		p.lines(margin, "these cannot hold together:")
-		for _, line := range r.Conflict {
-			p.lines(margin+margin, line.String())
-		}
-	}
 	if len(r.Ranges) > 0 {
 		var ranges []string
 		for _, each := range r.Ranges {
