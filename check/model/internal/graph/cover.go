@@ -16,7 +16,7 @@ func (g *Graph) Cover(final []bool, goals []Goal) (walks [][]Edge, impossible []
 		via: make([]Edge, g.Nodes()), seen: make([]int, g.Nodes()),
 	}
 	for _, goal := range goals {
-		if !c.live[g.end(goal.From, goal.Edges)] {
+		if !c.live[g.End(goal.From, goal.Edges)] {
 			impossible = append(impossible, goal)
 			continue
 		}
@@ -28,7 +28,7 @@ func (g *Graph) Cover(final []bool, goals []Goal) (walks [][]Edge, impossible []
 		c.walk = nil
 		c.tick()
 		for c.left > 0 && c.approach(func(n Node) bool { return len(c.open[n]) > 0 }) {
-			if here := c.open[g.end(0, c.walk)]; len(here) > 0 {
+			if here := c.open[g.End(0, c.walk)]; len(here) > 0 {
 				c.follow(here[0].Edges)
 			}
 		}
@@ -38,8 +38,8 @@ func (g *Graph) Cover(final []bool, goals []Goal) (walks [][]Edge, impossible []
 	return walks, impossible
 }
 
-// end returns where a path from start ends.
-func (g *Graph) end(start Node, path []Edge) Node {
+// End returns where a path from start ends.
+func (g *Graph) End(start Node, path []Edge) Node {
 	if len(path) == 0 {
 		return start
 	}
@@ -62,7 +62,7 @@ type coverer struct {
 
 // approach extends the walk by a shortest path to a wanted node, if there is one.
 func (c *coverer) approach(wanted func(Node) bool) bool {
-	start := c.end(0, c.walk)
+	start := c.End(0, c.walk)
 	c.searches++
 	c.seen[start] = c.searches
 	for queue := []Node{start}; len(queue) > 0; queue = queue[1:] {
@@ -97,7 +97,7 @@ func (c *coverer) follow(path []Edge) {
 func (c *coverer) tick() {
 	for length := range min(c.longest, len(c.walk)) + 1 {
 		before, suffix := c.walk[:len(c.walk)-length], c.walk[len(c.walk)-length:]
-		open := &c.open[c.end(0, before)]
+		open := &c.open[c.End(0, before)]
 		c.left -= len(*open)
 		*open = slices.DeleteFunc(*open, func(goal Goal) bool { return slices.Equal(goal.Edges, suffix) })
 		c.left += len(*open)

@@ -14,35 +14,36 @@ type Edge int32
 
 // Graph is a directed multigraph. The zero value is empty.
 type Graph struct {
-	first []Edge // of each node
-	to    []Node
+	out      []span // by node
+	from, to []Node // by edge
 }
 
-// AddNode adds the next node.
-func (g *Graph) AddNode() { g.first = append(g.first, Edge(len(g.to))) }
+type span struct{ first, end Edge }
 
-// AddEdge adds an edge from the node that was added last.
-func (g *Graph) AddEdge(to Node) { g.to = append(g.to, to) }
+// AddNode adds the next node.
+func (g *Graph) AddNode() { g.out = append(g.out, span{}) }
+
+// AddEdge adds the next edge. Those that leave one node are added in a row.
+func (g *Graph) AddEdge(from, to Node) {
+	out := &g.out[from]
+	if out.first == out.end {
+		out.first = g.Edges()
+	}
+	g.from, g.to = append(g.from, from), append(g.to, to)
+	out.end = g.Edges()
+}
 
 // Nodes returns the number of nodes.
-func (g *Graph) Nodes() Node { return Node(len(g.first)) }
+func (g *Graph) Nodes() Node { return Node(len(g.out)) }
 
 // Edges returns the number of edges.
 func (g *Graph) Edges() Edge { return Edge(len(g.to)) }
 
 // Out returns the edges that leave a node: first and those after it, up to but not including end.
-func (g *Graph) Out(n Node) (first, end Edge) {
-	if n+1 == g.Nodes() {
-		return g.first[n], g.Edges()
-	}
-	return g.first[n], g.first[n+1]
-}
+func (g *Graph) Out(n Node) (first, end Edge) { return g.out[n].first, g.out[n].end }
 
 // From returns the node that an edge leaves.
-func (g *Graph) From(e Edge) Node {
-	next, _ := slices.BinarySearch(g.first, e+1)
-	return Node(next - 1)
-}
+func (g *Graph) From(e Edge) Node { return g.from[e] }
 
 // To returns the node that an edge enters.
 func (g *Graph) To(e Edge) Node { return g.to[e] }
@@ -81,11 +82,9 @@ func (g *Graph) reversed() (start []Edge, sources []Node) {
 		start[n+1] += start[n]
 	}
 	sources = make([]Node, len(g.to))
-	for n := range g.Nodes() {
-		for e, end := g.Out(n); e < end; e++ {
-			start[g.to[e]]--
-			sources[start[g.to[e]]] = n
-		}
+	for e, to := range g.to {
+		start[to]--
+		sources[start[to]] = g.from[e]
 	}
 	return start, sources
 }

@@ -21,7 +21,7 @@ func random(rng *rand.Rand, nodes, extraEdges int) (*Graph, []bool) {
 	for n, targets := range out {
 		g.AddNode()
 		for _, to := range targets {
-			g.AddEdge(to)
+			g.AddEdge(Node(n), to)
 		}
 		final[n] = rng.IntN(3) == 0
 	}
@@ -125,7 +125,7 @@ func TestCoverContainsEveryPossibleGoal(t *testing.T) {
 		missed := 0
 		for _, goal := range goals {
 			found := slices.ContainsFunc(walks, func(walk []Edge) bool { return contains(g, walk, goal) })
-			if found != canFinish(g, final, g.end(goal.From, goal.Edges), g.Nodes()) {
+			if found != canFinish(g, final, g.End(goal.From, goal.Edges), g.Nodes()) {
 				t.Fatalf("%+v, final %v: goal %v found: %v", g, final, goal, found)
 			}
 			if !found {
@@ -140,7 +140,7 @@ func TestCoverContainsEveryPossibleGoal(t *testing.T) {
 
 func contains(g *Graph, walk []Edge, goal Goal) bool {
 	for i := 0; i+len(goal.Edges) <= len(walk); i++ {
-		if g.end(0, walk[:i]) == goal.From && slices.Equal(walk[i:i+len(goal.Edges)], goal.Edges) {
+		if g.End(0, walk[:i]) == goal.From && slices.Equal(walk[i:i+len(goal.Edges)], goal.Edges) {
 			return true
 		}
 	}

@@ -1,0 +1,193 @@
+// Package solve generates the values of an action, as the inputs of a contract
+// are: from domains, and from relational guards that may read the model's state.
+package solve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/testera-go/testera/check/contract"
+	"github.com/testera-go/testera/check/judge"
+	"github.com/testera-go/testera/check/model/internal/spec"
+	"github.com/testera-go/testera/check/model/internal/value"
+	"github.com/testera-go/testera/gen"
+	"github.com/testera-go/testera/gen/bind"
+	"github.com/testera-go/testera/gen/search"
+	"github.com/testera-go/testera/gen/subject"
+	"github.com/testera-go/testera/relational/core"
+)
+
+// Problem says which values an action has.
+type Problem struct {
+	Bound int
+	// Formulas are over the fields of the action and of the state.
+	Formulas []core.Source
+	// Limit, if not 0, keeps only so many values.
+	Limit int
+
+	action  reflect.Type
+	domains []subject.Directive
+}
+
+// The names of an action and of a state that are not structs.
+const (
+	wholeAction = "action"
+	wholeState  = "state"
+)
+
+// maxValues is far more than a model can be run with: each step tries the guard of every one.
+const maxValues = 200_000
+
+// New returns the problem whose solutions are the default values of an action.
+func New(action reflect.Type) *Problem { return &Problem{Bound: 3, action: action} }
+
+// Domain lists the values of a field.
+func (p *Problem) Domain(field string, pos core.Pos, values []any) {
+	p.add(subject.Directive{Name: field, Pos: pos, Values: func(int) (listed []subject.Constant) {
+		for _, v := range values {
+			listed = append(listed, subject.Constant{Name: value.Untyped(v), Value: value.Clone(v)})
+		}
+		return listed
+	}})
+}
+
+// Range gives a field the integers from lo to hi.
+func (p *Problem) Range(field string, pos core.Pos, lo, hi int64) {
+	p.add(subject.Directive{Name: field, Pos: pos, Range: func(int) (int64, int64) { return lo, hi }})
+}
+
+func (p *Problem) add(domain subject.Directive) {
+	if domain.Verb = subject.Domain; domain.Name == "" {
+		domain.Name = wholeAction
+	}
+	p.domains = append(p.domains, domain)
+}
+
+// Compile returns the function that lists the values in a state, which points at a value of the given type.
+func (p *Problem) Compile(state reflect.Type) (func(state any) []spec.Action, error) {
+	s, err := p.prepare(state)
+	if err != nil {
+		return nil, p.blame(err)
+	}
+	if len(s.known) == 0 {
+		actions, err := s.solve(s.clauses)
+		if err == nil && len(actions) == 0 {
+			err = errors.New("no value satisfies its formulas within its domains")
+		}
+		return func(any) []spec.Action { return actions }, p.blame(err)
+	}
+	var mu sync.Mutex // parallel tests may share a model
+	solved := map[string][]spec.Action{}
+	return func(state any) []spec.Action {
+		in := s.withState(state)
+		key := value.Key(in.Interface())
+		mu.Lock()
+		defer mu.Unlock()
+		actions, ok := solved[key]
+		if !ok {
+			var err error
+			if actions, err = s.solve(s.given(in)); err != nil {
+				panic(p.blame(err))
+			}
+			solved[key] = actions
+		}
+		return actions
+	}, nil
+}
+
+func (p *Problem) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	return spec.Errorf("action %s: %v", p.action.Name(), err)
+}
+
+// solver is a problem, as a contract on a function. Its parameters are the
+// fields of the action, and then those of the state that the formulas name.
+type solver struct {
+	limit   int
+	action  reflect.Type
+	in      reflect.Type
+	binding *bind.Binding
+	clauses []gen.Clause
+	// unknown and known index the fields of the action and of the state.
+	unknown, known []part
+}
+
+func (p *Problem) prepare(state reflect.Type) (*solver, error) {
+	s := &solver{limit: p.Limit, action: p.action, unknown: parts(p.action, wholeAction)}
+	if len(p.Formulas) > 0 {
+		s.known = slices.DeleteFunc(parts(state, wholeState), func(f part) bool { return !f.namedIn(p.Formulas) })
+	}
+	target := &subject.Target{Name: p.action.Name(), Out: reflect.TypeFor[struct{}](), Directives: slices.Clone(p.domains)}
+	var fields []reflect.StructField
+	for i, f := range slices.Concat(s.unknown, s.known) {
+		if f.name != "_" && slices.Contains(target.Params, f.name) {
+			return nil, fmt.Errorf("both it and the state have a field %s, so a formula cannot tell them apart; rename one", f.name)
+		}
+		target.Params = append(target.Params, f.name)
+		fields = append(fields, reflect.StructField{Name: fmt.Sprint("P", i), Type: f.typ})
+	}
+	for _, formula := range p.Formulas {
+		target.Directives = append(target.Directives, subject.Directive{Verb: subject.Pre, Text: formula.Text, Pos: formula.Pos})
+	}
+	for _, f := range s.known {
+		if err := f.checkPlain(); err != nil {
+			return nil, err
+		}
+		if isScalar(f.typ) {
+			target.Directives = append(target.Directives, f.pinned())
+		}
+	}
+	s.in = reflect.StructOf(fields)
+	target.In = s.in
+
+	var err error
+	if s.binding, err = bind.New(&subject.Package{Path: p.action.PkgPath()}, target, p.Bound); err != nil {
+		return nil, err
+	}
+	lowered, err := contract.Lower(s.binding.Schema, judge.Text(s.binding))
+	if err != nil {
+		return nil, err
+	}
+	for _, clause := range lowered.Inputs {
+		s.clauses = append(s.clauses, gen.Clause(clause))
+	}
+	return s, nil
+}
+
+var errEnough = errors.New("enough values")
+
+func (s *solver) solve(clauses []gen.Clause) ([]spec.Action, error) {
+	space, err := gen.NewSpace(s.binding.Schema, clauses)
+	if err != nil {
+		return nil, err
+	}
+	var values []any
+	err = gen.Run(context.Background(), space, search.Options{Workers: 1},
+		func(context.Context, int, *gen.Batch) (struct{}, error) { return struct{}{}, nil },
+		func(batch *gen.Batch, _ struct{}) (stop error) {
+			err := s.binding.Each(batch.Layout, batch.Diagram, func(v *bind.Values) bool {
+				action := reflect.New(s.action).Elem()
+				for i, f := range s.unknown {
+					f.in(action).Set(reflect.NewAt(s.in, v.In).Elem().Field(i))
+				}
+				if values = append(values, action.Interface()); len(values) == s.limit {
+					stop = errEnough
+				} else if len(values) > maxValues {
+					stop = fmt.Errorf("it has over %d values; narrow them with Domain, Range, Bound, Solve or AtMost", maxValues)
+				}
+				return stop == nil
+			})
+			return cmp.Or(err, stop)
+		})
+	if err != nil && !errors.Is(err, errEnough) {
+		return nil, err
+	}
+	return spec.NewActions(values), nil
+}

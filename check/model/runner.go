@@ -1,0 +1,153 @@
+package model
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"runtime/debug"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/testera-go/testera/check/model/internal/spec"
+	"github.com/testera-go/testera/check/reach"
+)
+
+// runner is what one run has in common, whatever its strategy.
+type runner struct {
+	options
+	model   *spec.Model
+	adapter *Adapter
+	report  *Report
+	rng     *rand.Rand
+	// branches indexes the report's, by name.
+	branches map[string]int
+	current  *trial
+
+	// calls is odd while the implementation is being called, and abandoned once
+	// the supervisor has given up on that call.
+	calls atomic.Int64
+	late  atomic.Bool // the test's deadline is near
+}
+
+const abandoned = -1
+
+// noAdapter is the adapter of a model that is explored by itself.
+var noAdapter = &Adapter{}
+
+// run carries out a strategy, and gives its report to the test.
+func run(t testing.TB, m *spec.Model, err error, adapter *Adapter, changes []Option, strategy func(*runner)) *Report {
+	t.Helper()
+	r := &runner{options: newOptions(changes), model: m, adapter: adapter, report: &Report{Verdict: Passed}, branches: map[string]int{}}
+	if err == nil && adapter != noAdapter {
+		err = adapter.fits(m)
+	}
+	if err == nil && r.timeout <= 0 {
+		err = spec.Errorf("the timeout is %v; it must be positive", r.timeout)
+	}
+	if err != nil {
+		r.report.stop(Errored, "%v", err)
+		r.report.deliver(t, &r.options)
+		return r.report
+	}
+	r.rng = rand.New(rand.NewPCG(r.seed, 0))
+	for _, rule := range m.Rules {
+		for _, branch := range rule.Branches {
+			if _, listed := r.branches[branch.Name]; !listed {
+				r.branches[branch.Name] = len(r.report.Branches)
+				r.report.Branches = append(r.report.Branches, Branch{Name: branch.Name})
+			}
+		}
+	}
+	if deadline, ok := deadlineOf(t); ok {
+		// A twentieth of the time is kept for the report, and for the tests that follow to give theirs.
+		defer time.AfterFunc(time.Until(deadline)/20*19, func() { r.late.Store(true) }).Stop()
+	}
+	r.supervise(strategy)
+	if r.report.Steps == 0 && r.report.Transitions == 0 {
+		r.report.stop(Vacuous, "no step was taken, so nothing was checked")
+	}
+	r.report.deliver(t, &r.options)
+	return r.report
+}
+
+func deadlineOf(t testing.TB) (time.Time, bool) {
+	if t, ok := t.(interface{ Deadline() (time.Time, bool) }); ok {
+		return t.Deadline()
+	}
+	return time.Time{}, false
+}
+
+// supervise runs a strategy on a goroutine that can be left behind in a call
+// that hangs. It counts its own ticks, so a machine that stalls causes no alarm.
+func (r *runner) supervise(strategy func(*runner)) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		returned := false
+		defer func() {
+			if !returned {
+				r.blameModel(recover())
+			}
+		}()
+		strategy(r)
+		r.shrink()
+		returned = true
+	}()
+
+	const ticksPerTimeout = 10
+	ticker := time.NewTicker(max(r.timeout/ticksPerTimeout, 1))
+	defer ticker.Stop()
+	for last, still := int64(0), 0; ; {
+		select {
+		case <-done:
+			return
+		case <-ticker.C:
+		}
+		if call := r.calls.Load(); call != last || call%2 == 0 {
+			last, still = call, 0
+		} else if still++; still >= ticksPerTimeout && r.calls.CompareAndSwap(call, abandoned) {
+			stacks := make([]byte, 1<<16)
+			r.current.fail(Hang, fmt.Sprintf("%s did not return in %v", r.current.activity(), r.timeout), string(stacks[:runtime.Stack(stacks, true)]))
+			return
+		}
+	}
+}
+
+// blameModel accounts for a strategy that did not return. Calls of the
+// implementation recover for themselves, so a panic here is the model's.
+func (r *runner) blameModel(panicked any) {
+	var steps string
+	if r.current != nil {
+		steps = numbered(r.current.story())
+	}
+	if mistake, ok := panicked.(*spec.Error); ok {
+		r.report.stop(Errored, "%v%s", mistake, steps)
+	} else if panicked != nil {
+		r.report.stop(Errored, "the model panicked: %v%s\n%s", panicked, steps, debug.Stack())
+	} else {
+		r.report.stop(Errored, "the model ended its goroutine, as t.Fatal does%s", steps)
+	}
+}
+
+// going reports whether there is reason and time to carry on.
+func (r *runner) going() bool {
+	if r.late.Load() {
+		r.report.stop(Incomplete, "the test's deadline is near")
+	}
+	return r.report.Verdict == Passed
+}
+
+// maxKeyBytes stops a model whose states grow without end before memory does.
+const maxKeyBytes = 256 << 20
+
+func (r *runner) newSearch() *reach.Search {
+	return &reach.Search{Limits: reach.Limits{States: r.maxStates, Depth: r.maxDepth, Bytes: maxKeyBytes}}
+}
+
+// noteLimit makes a run incomplete if its search was cut short.
+func (r *runner) noteLimit(search *reach.Search) {
+	if search.Truncated() {
+		r.report.stop(Incomplete, "stopped at a limit with %d states; bound the model with Filter or Group, or raise MaxStates or MaxDepth", search.Len())
+	}
+}
