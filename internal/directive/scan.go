@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/testera-go/testera/gen/subject"
 	"github.com/testera-go/testera/relational"
@@ -95,7 +96,7 @@ func docComments(file *ast.File) map[*ast.CommentGroup]Declaration {
 	return owners
 }
 
-var opening = regexp.MustCompile(`^/[/*]+(\s*)(\w+)(\s*:\s*|\s+)(\w*)`)
+var opening = regexp.MustCompile(`^/[/*]+([\s\pZ]*)(\w+)(\s*:\s*|\s+)(\w*)`)
 
 // isNearMiss reports whether a comment was meant as a directive.
 func isNearMiss(comment string) bool {
@@ -122,9 +123,9 @@ func Mentioned(source []byte) bool {
 			return false
 		}
 		source = source[slash:]
-		// Every word that passes for "testera" has a T among its first three letters.
-		word := bytes.TrimLeft(source, "/* \t")
-		if bytes.ContainsAny(word[:min(len(word), 3)], "tT") && isNearMiss(string(source[:min(len(source), 100)])) {
+		word := bytes.TrimLeftFunc(source, func(r rune) bool { return r == '/' || r == '*' || unicode.IsSpace(r) })
+		// A word that passes for "testera" has a T among its first letters.
+		if end := len(source) - len(word); bytes.ContainsAny(word[:min(len(word), 5)], "tT") && isNearMiss(string(source[:min(len(source), end+100)])) {
 			return true
 		}
 		source = word

@@ -18,7 +18,7 @@ const (
 	// An entry is dropped when it has not been used for keepFor. Past the
 	// keepNewest most recent ones, that time is keepRecent.
 	keepFor, keepRecent = 5 * 24 * time.Hour, 10 * time.Minute
-	keepNewest          = 200
+	keepNewest          = 100
 
 	// lockName is a file of each entry. A run holds it shared, so that the entry is not dropped under it.
 	lockName = "lock"
