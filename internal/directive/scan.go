@@ -96,11 +96,14 @@ func docComments(file *ast.File) map[*ast.CommentGroup]Declaration {
 	return owners
 }
 
+// longestOpening is how much of a comment can tell that it was meant as a directive.
+const longestOpening = 100
+
 var opening = regexp.MustCompile(`^/[/*]+([\s\pZ]*)(\w+)(\s*:\s*|\s+)(\w*)`)
 
 // isNearMiss reports whether a comment was meant as a directive.
 func isNearMiss(comment string) bool {
-	m := opening.FindStringSubmatch(comment)
+	m := opening.FindStringSubmatch(comment[:min(len(comment), longestOpening)])
 	if m == nil {
 		return false
 	}
@@ -122,13 +125,13 @@ func Mentioned(source []byte) bool {
 		if slash < 0 {
 			return false
 		}
-		source = source[slash:]
-		word := bytes.TrimLeftFunc(source, func(r rune) bool { return r == '/' || r == '*' || unicode.IsSpace(r) })
+		start := source[slash:min(len(source), slash+longestOpening)]
+		word := bytes.TrimLeftFunc(start, func(r rune) bool { return r == '/' || r == '*' || unicode.IsSpace(r) })
 		// A word that passes for "testera" has a T among its first letters.
-		if end := len(source) - len(word); bytes.ContainsAny(word[:min(len(word), 5)], "tT") && isNearMiss(string(source[:min(len(source), end+100)])) {
+		if bytes.ContainsAny(word[:min(len(word), 5)], "tT") && isNearMiss(string(start)) {
 			return true
 		}
-		source = word
+		source = source[slash+1:]
 	}
 }
 

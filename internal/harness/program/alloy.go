@@ -27,7 +27,7 @@ func AlloyFiles(dir string) ([]subject.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		if parsed, err := relational.ParseFile(path, text); err != nil || !parsed.IsModel() {
+		if !relational.DeclaresSig(text) {
 			files = append(files, subject.File{Name: path, Text: string(text)})
 		}
 	}
