@@ -10,7 +10,19 @@ require (
 )
 
 require (
+	github.com/anishathalye/porcupine v1.3.1 // indirect
+	github.com/cespare/xxhash/v2 v2.3.0 // indirect
+	github.com/go-air/gini v1.0.4 // indirect
+	github.com/google/go-cmp v0.7.0 // indirect
+	golang.org/x/text v0.34.0 // indirect
+)
+
+require (
+	github.com/armon/go-radix v1.0.0
 	github.com/hashicorp/golang-lru v0.5.0 // indirect
 	github.com/segmentio/fasthash v1.0.3 // indirect
+	github.com/testera-go/testera v0.0.0
 	golang.org/x/exp v0.0.0-20220218215828-6cf2b201936e // indirect
 )
+
+replace github.com/testera-go/testera => ../..

@@ -36,7 +36,7 @@ func TestCopiesAreIndependent(t *testing.T) {
 
 	type live [2]*hashmap.Map[int, int]
 	empty := func() *hashmap.Map[int, int] { return hashmap.New[int, int](8, generic.Equals[int], generic.HashInt) }
-	m.Run(t, model.Adapt(func() *live { return &live{empty(), empty()} },
+	m.Traverse(t, model.Adapt(func() *live { return &live{empty(), empty()} },
 		model.OnCommand(func(l *live, a put) { l[a.On].Put(a.Key, a.Value) }),
 		model.OnCommand(func(l *live, a remove) { l[a.On].Remove(a.Key) }),
 		model.OnCommand(func(l *live, a copyOver) { l[a.On] = l[1-a.On].Copy() }),

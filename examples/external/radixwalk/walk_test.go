@@ -17,11 +17,12 @@ type keys map[string]bool
 type (
 	insert string
 	remove string
-	// walk lists the keys. Its callback deletes those that it meets, if Prune is set.
-	walk struct{ Prune bool }
+	walk   struct{}
+	// prune is a walk whose callback deletes each key that it meets.
+	prune struct{}
 )
 
-func setModel(walks ...walk) *model.Model[keys] {
+func setModel() *model.Model[keys] {
 	m := model.New(keys{})
 	model.Call(m, func(s *keys, key insert) bool {
 		had := (*s)[string(key)]
@@ -33,33 +34,40 @@ func setModel(walks ...walk) *model.Model[keys] {
 		delete(*s, string(key))
 		return had
 	})
-	model.Call(m, func(s *keys, a walk) []string {
-		visited := slices.Sorted(maps.Keys(*s))
-		if a.Prune {
-			clear(*s)
-		}
-		return visited
-	}).Over(walks...)
+	model.Call(m, func(s *keys, _ walk) []string { return slices.Sorted(maps.Keys(*s)) })
 	return m
 }
 
 var adapter = model.Adapt(radix.New,
 	model.OnCall(func(t *radix.Tree, key insert) bool { _, had := t.Insert(string(key), nil); return had }),
 	model.OnCall(func(t *radix.Tree, key remove) bool { _, had := t.Delete(string(key)); return had }),
-	model.OnCall(func(t *radix.Tree, a walk) (visited []string) {
-		t.Walk(func(key string, _ any) bool {
-			if visited = append(visited, key); a.Prune {
-				t.Delete(key)
-			}
-			return false
-		})
-		return visited
-	}))
+	model.OnCall(func(t *radix.Tree, _ walk) []string { return visit(t, func(string) {}) }),
+	model.OnCall(func(t *radix.Tree, _ prune) []string { return visit(t, func(key string) { t.Delete(key) }) }))
 
-func TestWalk(t *testing.T) {
-	setModel(walk{}).Traverse(t, adapter)
+func visit(t *radix.Tree, each func(key string)) (visited []string) {
+	t.Walk(func(key string, _ any) bool {
+		visited = append(visited, key)
+		each(key)
+		return false
+	})
+	return visited
 }
 
-func TestPruningWalkFails(t *testing.T) {
-	setModel(walk{}, walk{Prune: true}).Traverse(t, adapter, model.Expect(model.Failed))
+func TestWalk(t *testing.T) {
+	setModel().Traverse(t, adapter)
+}
+
+// The model asks little of a walk that changes the tree: it may skip keys, as long as it invents none.
+func TestPruningPanics(t *testing.T) {
+	m := setModel()
+	model.Choice(m, func(s *keys, _ prune, visited []string) {
+		for _, key := range visited {
+			delete(*s, key)
+		}
+	}).Ensure("only keys are visited", func(before, after *keys, _ prune, visited []string) bool {
+		return len(*before)-len(*after) == len(visited)
+	})
+	if report := m.Traverse(t, adapter, model.Expect(model.Failed)); report.Failure != nil && report.Failure.Kind != model.Panic {
+		t.Errorf("the failure is a %s", report.Failure.Kind)
+	}
 }
