@@ -68,7 +68,7 @@ func TestEnumerationAgreesWithBruteForce(t *testing.T) {
 			for seed := range *seeds {
 				g := reference.Generator{
 					Rand: rand.New(rand.NewPCG(seed, 0)), Leaves: leaves, Literals: []core.Value{core.Bool(true)},
-					Finite: true, Partial: seed%5 == 4,
+					Partial: seed%5 == 4,
 				}
 				formula, want, undefined := core.New(core.True), slices.Sorted(maps.Keys(classes)), false
 				// Most random formulas hold for all inputs or none, and test little.

@@ -3,7 +3,6 @@ package gen
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/testera-go/testera/gen/layout"
@@ -105,19 +104,19 @@ func (e *encoding) keepLeast() {
 		e.require(e.Iff(cell.From(1), lits[v]))
 		e.steering = append(e.steering, cell)
 	}
-	e.newFilter = func() search.Filter { return leaders{r.order.NewTester(), slices.Clip(sequence)} }
+	e.newFilter = func() search.Filter { return leaders{r.order.NewPrefix(), len(sequence)} }
 }
 
 // leaders admits the inputs that are the least of their renamings.
 type leaders struct {
-	tester   *symmetry.Tester
-	sequence []int
+	prefix    *symmetry.Prefix
+	variables int
 }
 
 func (f leaders) Set(cell, i int) {
-	if cell < len(f.sequence) {
-		f.tester.Set(f.sequence[cell], i == 1)
+	if cell < f.variables {
+		f.prefix.Set(cell, i == 1)
 	}
 }
 
-func (f leaders) Admits(decided int) bool { return f.tester.MayLead(min(decided, len(f.sequence))) }
+func (f leaders) Admits(decided int) bool { return f.prefix.Admits(min(decided, f.variables)) }

@@ -304,6 +304,7 @@ func (b *builder) fillMap(id PlaceID, t *heap.Type, at site) {
 	if min(b.schema.Bound, at.room) < 1 || !b.admits(at, t.Elem, 1) {
 		return
 	}
+	at.field = forMap(b.schema, b.Places[id].Type, at.field)
 	keys := b.keys(t.Key, at.field.KeyDomain)
 	at.room--
 	at.field.Required, at.field.KeyDomain, at.addressable = true, 0, false

@@ -79,10 +79,11 @@ func (s *survey) visit(id heap.TypeID, field heap.Field, path string) error {
 		}
 		return s.visit(t.Elem, s.schema.Type(t.Elem).Items, path)
 	case heap.Map:
-		if field.KeyDomain == 0 {
+		if field = forMap(s.schema, id, field); field.KeyDomain == 0 {
 			hold(t.Key, heap.Field{}, path+"[key]")
 			err = cmp.Or(err, s.checkKey(t.Key, path+"[key]", true))
 		}
+		field.KeyDomain = 0
 		fallthrough
 	case heap.Slice, heap.Array:
 		hold(t.Elem, field, path+"[]")
@@ -92,6 +93,14 @@ func (s *survey) visit(id heap.TypeID, field heap.Field, path string) error {
 		}
 	}
 	return err
+}
+
+// forMap returns a field's domains as they apply to a map in it. The elements of a set are its keys.
+func forMap(schema *heap.Schema, id heap.TypeID, field heap.Field) heap.Field {
+	if schema.IsSet(id) {
+		field.KeyDomain, field.Domain = cmp.Or(field.KeyDomain, field.Domain), 0
+	}
+	return field
 }
 
 // checkKey allows a pointer in a map's key only as the whole key.
