@@ -44,6 +44,8 @@ type Config struct {
 	// Inputs, if set, gives the inputs to run in place of those up to the bound.
 	// A target for which it returns nil is not checked.
 	Inputs func(target string, schema *heap.Schema) iter.Seq2[*heap.Heap, error]
+	// FilterInputs counts one of those that breaks a pre directive as rejected. Otherwise it is an error.
+	FilterInputs bool
 	// Draw asks for [Failure.DOT].
 	Draw bool
 	// Output receives what the code under test prints.

@@ -137,7 +137,7 @@ func (t *trial) runStored(ctx context.Context, inputs iter.Seq2[*heap.Heap, erro
 	}
 	var batch []*heap.Heap
 	flush := func() error {
-		tally, err := t.runInputs(ctx, session.Inputs{Heaps: batch})
+		tally, err := t.runInputs(ctx, session.Inputs{Heaps: batch, FilterHeaps: t.FilterInputs})
 		if err == nil {
 			batch = nil
 			err = t.advance(tally, 0)

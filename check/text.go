@@ -72,7 +72,7 @@ func (r *Report) totals() string {
 		parts = append(parts, "unsatisfiable")
 	}
 	if r.Rejected > 0 {
-		parts = append(parts, grouped(r.Rejected)+" rejected by assume")
+		parts = append(parts, grouped(r.Rejected)+" rejected by a filter")
 	}
 	if r.Shard != nil {
 		parts = append(parts, "shard "+r.Shard.String())

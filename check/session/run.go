@@ -19,11 +19,13 @@ import (
 type Inputs struct {
 	Batch *gen.Batch
 	Heaps []*heap.Heap
+	// FilterHeaps is as in [worker.Inputs].
+	FilterHeaps bool
 }
 
 func (in Inputs) request(fresh bool) worker.Inputs {
 	if in.Batch == nil {
-		return worker.Inputs{Heaps: in.Heaps}
+		return worker.Inputs{Heaps: in.Heaps, FilterHeaps: in.FilterHeaps}
 	}
 	return worker.Inputs{Diagram: in.Batch.Diagram, Options: in.Batch.Options, Fresh: fresh}
 }
@@ -38,7 +40,8 @@ func (in Inputs) at(i int64) *heap.Heap {
 
 func (in Inputs) prefix(n int64) Inputs {
 	if in.Batch == nil {
-		return Inputs{Heaps: in.Heaps[:n]}
+		in.Heaps = in.Heaps[:n]
+		return in
 	}
 	batch, shorter := *in.Batch, *in.Batch.Diagram
 	batch.Diagram, shorter.Count = &shorter, n

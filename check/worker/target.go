@@ -51,6 +51,8 @@ type Inputs struct {
 	Diagram *diagram.Diagram
 	Options layout.Options
 	Heaps   []*heap.Heap
+	// FilterHeaps lets the pre directives reject heaps, as an assume does.
+	FilterHeaps bool
 	// Fresh builds each input in new memory.
 	Fresh bool
 }
@@ -69,6 +71,7 @@ type Loaded struct {
 	Binding *bind.Binding
 	Judge   *judge.Judge
 
+	rules   *rules.Rules
 	layout  *layout.Layout
 	options layout.Options
 	// returned holds the parameters and results of the last call that was watched closely.
@@ -115,6 +118,7 @@ func (w *Worker) watched(target subject.Target) *subject.Target {
 }
 
 func (w *Worker) arm(r *rules.Rules) (_ struct{}, err error) {
+	w.rules = r
 	w.Judge, err = judge.New(w.Binding, r)
 	return struct{}{}, err
 }
@@ -131,7 +135,7 @@ func (w *Worker) Layout(options layout.Options) (*layout.Layout, error) {
 
 func (w *Worker) run(in Inputs) (judge.Tally, error) {
 	if in.Diagram == nil {
-		return w.runHeaps(in.Heaps)
+		return w.runHeaps(in)
 	}
 	l, err := w.Layout(in.Options)
 	if err != nil {
@@ -142,14 +146,15 @@ func (w *Worker) run(in Inputs) (judge.Tally, error) {
 }
 
 // runHeaps also stops at an input that a formula rejects, since the enumerator has not vouched for these.
-func (w *Worker) runHeaps(heaps []*heap.Heap) (tally judge.Tally, err error) {
-	for i, h := range heaps {
+func (w *Worker) runHeaps(in Inputs) (tally judge.Tally, err error) {
+	for i, h := range in.Heaps {
 		*w.Progress = int64(i)
 		outcome, err := w.Judge.One(h)
 		if err != nil {
 			return tally, err
 		}
-		if outcome.Rejected && outcome.Why == nil {
+		broken := func(c rules.Clause) bool { return c.Source == outcome.Source }
+		if outcome.Rejected && (outcome.Why == nil || in.FilterHeaps && slices.ContainsFunc(w.rules.Pre, broken)) {
 			tally.Rejected++
 			continue
 		}

@@ -1,0 +1,93 @@
+package check_test
+
+import (
+	"context"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/testera-go/testera/check"
+)
+
+// resumable is a run that is too slow to end before it has been killed many times.
+const resumable, resumableBound = "Len|Slow", 5
+
+func resume(file string) {
+	_, _ = collect(context.Background(), resumable, check.Config{Bound: resumableBound, Checkpoint: file, Workers: 3})
+}
+
+func TestARunKilledAtRandomMomentsLosesAndRepeatsNothing(t *testing.T) {
+	t.Parallel()
+	file := filepath.Join(t.TempDir(), "checkpoint")
+	random := rand.New(rand.NewPCG(1, 2))
+	for kill := range 20 {
+		before, _ := os.ReadFile(file)
+		run := playing("resume", file)
+		if err := run.Start(); err != nil {
+			t.Fatal(err)
+		}
+		// Every other run gets to save, however slow the machine is.
+		for wait := 0; kill%2 == 0 && wait < 1000; wait++ {
+			if now, _ := os.ReadFile(file); string(now) != string(before) {
+				break
+			}
+			time.Sleep(2 * time.Millisecond)
+		}
+		time.Sleep(time.Duration(random.IntN(80_000)) * time.Microsecond)
+		_, _ = run.Process.Kill(), run.Wait()
+	}
+	if stored, _ := os.ReadFile(file); !strings.Contains(string(stored), `"target":"Len"`) {
+		t.Fatalf("the killed runs stored no progress: %s", stored)
+	}
+	reports, err := collect(t.Context(), resumable, check.Config{Bound: resumableBound, Checkpoint: file, Workers: 8})
+	if err != nil || len(reports) != 2 {
+		t.Fatal(len(reports), err)
+	}
+	all := allSlices(resumableBound)
+	for i, cases := range [][]check.Case{{{Name: "empty", Inputs: 1}}, {{Name: "zeroLed", Inputs: (all - 1) / (resumableBound + 1)}}} {
+		if r := reports[i]; r.Verdict != check.Passed || r.Inputs != all || !cmp.Equal(r.Cases, cases) {
+			t.Errorf("want %d inputs, and the cases %v:\n%s", all, cases, text(r))
+		}
+	}
+}
+
+// storedCheckpoint has come to the end of size 1. Its count is not the true one, to show that it is used.
+const storedCheckpoint = `{"testera_checkpoint":1,"settings":{"bound":3},"code":{"example.com/digits":"first"},"targets":[` +
+	`{"package":"example.com/digits","target":"Len","bound":3,"next":{"stage":2},"size":1,"tally":{"inputs":1005,"cases":[1]},"seconds":1}]}`
+
+func TestCheckpointsAreResumedOrRefused(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ old, changed, want string }{
+		{"", "", "1,085 inputs"},
+		{`"first"`, `"second"`, "of other code or contracts in example.com/digits"},
+		{`{"bound":3}`, `{"bound":4}`, "of a run with bound 4, and this one has bound 3"},
+		{`{"bound":3}`, `{"bound":3,"shards":2}`, "shard 0/2"},
+		{`{"example.com/digits"`, `{"other"`, "of other packages"},
+		{`checkpoint":1`, `checkpoint":2`, "another version"},
+		{`"testera_checkpoint":1,`, ``, "is not a checkpoint"},
+		{`}]}`, ``, "is damaged"},
+	} {
+		file, stored := filepath.Join(t.TempDir(), "checkpoint"), strings.Replace(storedCheckpoint, c.old, c.changed, 1)
+		if err := os.WriteFile(file, []byte(stored), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		var said string
+		err := check.Run(t.Context(), []check.Package{digitsPackage()}, check.Config{Bound: 3, Run: regexp.MustCompile("^Len$"), Checkpoint: file},
+			func(r *check.Report) error { said = text(r); return nil })
+		if err != nil {
+			said = err.Error()
+			if after, _ := os.ReadFile(file); string(after) != stored {
+				t.Errorf("a file that was refused was overwritten: %s", after)
+			}
+		}
+		if !strings.Contains(said, c.want) {
+			t.Errorf("got %q, want %q", said, c.want)
+		}
+	}
+}

@@ -1,0 +1,117 @@
+package check_test
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/testera-go/testera/check"
+	"github.com/testera-go/testera/check/worker"
+)
+
+var tight = worker.Limits{Time: 300 * time.Millisecond, Memory: 32 << 20}
+
+func TestEveryMisbehaviourIsTiedToItsInput(t *testing.T) {
+	t.Parallel()
+	// A panic is caught in the worker, so its counts are a measure for those rebuilt after a death.
+	caught := checkOne(t, "Panic", check.Config{Workers: 1})
+	for _, c := range []struct {
+		target string
+		kind   check.Kind
+		phrase string
+	}{
+		{"Panic", check.Panic, "oh"},
+		{"Overflow", check.Crash, "stack overflow"},
+		{"Exit", check.Crash, "exit status 0"},
+		{"Goexit", check.Crash, "runtime.Goexit"},
+		{"LatePanic", check.Crash, "panic in another goroutine: late"},
+		{"Deadlock", check.Hang, "deadlock"},
+		{"Spin", check.Hang, "check_test.spin"},
+		{"Hoard", check.Crash, "more than 32 MB"},
+	} {
+		t.Run(c.target, func(t *testing.T) {
+			t.Parallel()
+			config := check.Config{Workers: 2, Limits: worker.Limits{Memory: tight.Memory}}
+			if c.kind == check.Hang {
+				config.Limits = tight
+			}
+			r := checkOne(t, c.target, config)
+			expect(t, r, check.Failed, c.phrase)
+			if r.Kind != c.kind || r.Input != "xs = [1, 2]\n" || r.Size != 2 || r.Flaky != nil {
+				t.Errorf("want a steady %s on [1, 2]:\n%s", c.kind, text(r))
+			}
+			if r.Inputs != caught.Inputs || r.Rejected != caught.Rejected || !cmp.Equal(r.Cases, caught.Cases) {
+				t.Errorf("the counts differ from those of a panic:\n%s\n%s", text(r), text(caught))
+			}
+			if strings.Contains(r.Trace, "/check/worker") || strings.Contains(r.Trace, "/check/judge") {
+				t.Errorf("the trace has frames of the harness:\n%s", r.Trace)
+			}
+		})
+	}
+}
+
+func TestOtherTargetsRunAfterACrash(t *testing.T) {
+	t.Parallel()
+	var output strings.Builder
+	reports, err := collect(t.Context(), "Exit|Chatter", check.Config{Output: &output})
+	if err != nil || len(reports) != 2 {
+		t.Fatal(len(reports), err)
+	}
+	expect(t, reports[0], check.Failed)
+	expect(t, reports[1], check.Passed)
+	if got := strings.Count(output.String(), "panic: only a word\n"); got != 5 {
+		t.Errorf("the output of %d calls was passed on, want 5", got)
+	}
+}
+
+func TestAFailureThatDoesNotAlwaysRecurStillFails(t *testing.T) {
+	t.Parallel()
+	expect(t, checkOne(t, "Stateful", check.Config{Workers: 1}), check.Failed, "depends on earlier calls or on chance")
+	// The reruns agree by chance now and then, above all on a machine so slow that there are few.
+	for range 30 {
+		r := checkOne(t, "Flaky", check.Config{})
+		if expect(t, r, check.Failed); r.Flaky != nil && r.Flaky.Failures > 0 {
+			expect(t, r, check.Failed, "flaky: it failed")
+			return
+		}
+	}
+	t.Error("a failure that comes every other time never had a rate")
+}
+
+func TestCodeThatKeepsItsInputIsNotBlamedForTheReuseOfMemory(t *testing.T) {
+	t.Parallel()
+	expect(t, checkOne(t, "Keeper", check.Config{Bound: 4}), check.Passed, "781 inputs")
+}
+
+func TestAFilterThatHangsIsNoCounterexample(t *testing.T) {
+	t.Parallel()
+	expect(t, checkOne(t, "StuckFilter", check.Config{Limits: tight, Workers: 1}), check.Errored, "an assume did not return", "xs = [1, 2]")
+}
+
+func TestTheTimeLimitIsForEachCall(t *testing.T) {
+	t.Parallel()
+	expect(t, checkOne(t, "Slow", check.Config{Limits: worker.Limits{Time: 100 * time.Millisecond}, Bound: 4, Workers: 1}), check.Passed, "781 inputs")
+}
+
+func TestAnInterruptEndsAHungWorker(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	heard, output := io.Pipe()
+	go func() {
+		_, _ = bufio.NewReader(heard).ReadString('\n')
+		cancel()
+		_, _ = io.Copy(io.Discard, heard)
+	}()
+	defer output.Close()
+	reports, err := collect(ctx, "Spawn|Flaky", check.Config{Output: output, Workers: 1, Limits: worker.Limits{Time: time.Hour}})
+	if err != nil || len(reports) != 2 {
+		t.Fatal(len(reports), err)
+	}
+	expect(t, reports[0], check.Incomplete, "interrupted")
+	expect(t, reports[1], check.Incomplete, "interrupted", "0 inputs")
+}
