@@ -113,7 +113,7 @@ type splitter struct {
 func (s *splitter) split(ctx context.Context, class *Class, formulas []*core.Node, conditions []condition) error {
 	for len(conditions) > 0 {
 		c, rest := conditions[0], conditions[1:]
-		with, without := append(slices.Clip(formulas), c.formula), append(slices.Clip(formulas), fails(c.formula))
+		with, without := append(slices.Clip(formulas), holds(c.formula)), append(slices.Clip(formulas), fails(c.formula))
 		yes, err := s.smallest(ctx, with)
 		if err != nil {
 			return err
@@ -145,7 +145,13 @@ func (s *splitter) split(ctx context.Context, class *Class, formulas []*core.Nod
 	return nil
 }
 
-func fails(formula *core.Node) *core.Node { return core.New(core.Not, formula) }
+// fails is the negation of a formula. It also holds where the formula divides by
+// zero, as an operand of a disjunction may, so that no input is left without a class.
+func fails(formula *core.Node) *core.Node { return core.New(core.Not, holds(formula)) }
+
+func holds(formula *core.Node) *core.Node {
+	return core.New(core.And, core.New(core.Not, core.New(core.Undefined, formula)), formula)
+}
 
 // Inputs returns a smallest input of each class that has no parts, named by all that holds in it.
 func (c *Class) Inputs() []export.Input { return c.inputs(nil) }
@@ -163,10 +169,13 @@ func (c *Class) inputs(outer []string) (inputs []export.Input) {
 	return inputs
 }
 
-// String draws the hierarchy.
-func (c *Class) String() string {
+// Draw returns the hierarchy as lines of text, under a title.
+func (c *Class) Draw(title string) string {
 	var b strings.Builder
-	c.draw(&b, "", "")
+	if c.Conditions != nil {
+		title += ": "
+	}
+	c.draw(&b, title, "")
 	return b.String()
 }
 

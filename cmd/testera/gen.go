@@ -2,17 +2,16 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/testera-go/testera/check/worker"
 	"github.com/testera-go/testera/gen/export"
 )
 
@@ -22,12 +21,15 @@ type genFlags struct {
 	workers  int
 	shard    shard
 	command  string
+	limits   worker.Limits
 
 	count                  bool
 	format, path, variable string
 	limit, sample          int
 	seed                   uint64
 	selection              string
+
+	status *statusLine
 }
 
 func newGenCommand() *cobra.Command {
@@ -59,6 +61,11 @@ Without --format, the extension of the file given with -o decides.`,
 			if cmd.Flags().Changed("seed") && f.sample == 0 {
 				return errors.New("--seed goes with --sample")
 			}
+			if f.selection = strings.Replace(f.selection, "behaviors", byBehaviours, 1); f.selection != "" && f.selection != byCases && f.selection != byBehaviours {
+				return fmt.Errorf("--select takes %s or %s", byCases, byBehaviours)
+			}
+			f.status = newStatusLine(cmd)
+			defer f.status.clear()
 			if isModel(args) {
 				return genModel(cmd, args[0], &f)
 			}
@@ -69,6 +76,7 @@ Without --format, the extension of the file given with -o decides.`,
 	addBoundFlag(cmd, &f.bound)
 	addWorkersFlag(cmd, &f.workers)
 	addShardFlag(cmd, &f.shard)
+	addLimitFlags(cmd, &f.limits)
 	flags := cmd.Flags()
 	flags.StringVar(&f.packages.Type, "type", "", "write the valid values of the type `T`")
 	flags.StringVar(&f.packages.Func, "func", "", "write the inputs of the function or method `TARGET`, such as Tree.Delete")
@@ -143,18 +151,19 @@ func (f *genFlags) write(cmd *cobra.Command, source export.Source, o export.Opti
 		o.Format = export.Count
 	}
 
-	// By default a closed pipe ends the process on the spot, with its workers and temporary files left behind.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	count, err := export.Write(cmd.Context(), source, o)
-	switch {
-	case errors.Is(err, syscall.EPIPE):
-		return incomplete
-	case err == nil && f.path != "" && !f.count:
-		fmt.Fprintf(cmd.ErrOrStderr(), "wrote %d to %s\n", count, f.path)
+	var seen int64
+	count, err := export.Write(cmd.Context(), func(ctx context.Context, yield func(export.Batch) error) error {
+		defer f.status.clear()
+		return source(ctx, func(b export.Batch) error {
+			// The line must not get among inputs that go to the terminal too.
+			if seen += b.Count; f.count || f.path != "" || terminalWidth(o.Stdout) == 0 {
+				f.status.show(approximately(float64(seen)) + " inputs")
+			}
+			return yield(b)
+		})
+	}, o)
+	if err == nil && f.path != "" && !f.count {
+		fmt.Fprintf(f.status, "wrote %d to %s\n", count, f.path)
 	}
 	return err
-}
-
-func genPackage(*cobra.Command, []string, *genFlags) error {
-	return errors.New("packages cannot be generated yet")
 }

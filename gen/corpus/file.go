@@ -27,6 +27,8 @@ type Header struct {
 	Source string `json:"source"`
 	// Target is the type, function or command whose inputs these are.
 	Target string `json:"target"`
+	// IsType is set if the target is a type.
+	IsType bool `json:"is_type,omitempty"`
 	Bound  int    `json:"bound"`
 	// Contract is a hash of all that decides which inputs there are.
 	Contract string `json:"contract"`

@@ -44,8 +44,9 @@ type Options struct {
 
 	// Schema has the types of the inputs. It is nil for a model.
 	Schema *heap.Schema
-	// PackageName and Variable are the names that Go source declares. The
-	// package's import path is the header's Source.
+	// Package is the import path of the package that Go source belongs to.
+	Package string
+	// PackageName and Variable are the names that it declares.
 	PackageName, Variable string
 }
 

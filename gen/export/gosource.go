@@ -27,7 +27,7 @@ var %[4]s = []struct {
 
 // writeGo writes a file of the package under test that declares a table of the inputs.
 func (j *job) writeGo(ctx context.Context, w io.Writer) error {
-	file := render.NewGoFile(j.Schema, j.Header.Source, j.Variable)
+	file := render.NewGoFile(j.Schema, j.Package, j.Variable)
 	file.DeclareHelperOnce(j.Variable + "Part")
 	results, err := file.ParamTypes()
 	if err != nil {

@@ -200,10 +200,10 @@ func TestGoSourceBuildsTheInputs(t *testing.T) {
 		for _, inside := range []bool{true, false} {
 			e, name := open(t, kind), kind.Type.Name()
 			source, o := e.source(search.Options{}).Sample(25, 1), e.options(export.Go, "")
-			o.PackageName, o.Variable = "zoo", name+"Inputs"
+			o.Package, o.PackageName, o.Variable = zoo.Path, "zoo", name+"Inputs"
 			file, table := name+".go", "zoo."+o.Variable
 			if !inside {
-				o.PackageName, o.Header.Source, file, table = "main", zoo.Path+"/printer", "printer/"+file, o.Variable
+				o.PackageName, o.Package, file, table = "main", zoo.Path+"/printer", "printer/"+file, o.Variable
 			}
 			if !inside && name == "Shapes" {
 				if _, err := export.Write(t.Context(), source, o); err == nil || !strings.Contains(err.Error(), "cannot name the type") {

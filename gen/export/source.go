@@ -72,6 +72,21 @@ func (s Source) Each(ctx context.Context, visit func(Input) error) error {
 	})
 }
 
+// IfEmpty returns a source that ends with the error of explain, if it has no input.
+func (s Source) IfEmpty(explain func(context.Context) error) Source {
+	return func(ctx context.Context, yield func(Batch) error) error {
+		empty := true
+		err := s(ctx, func(b Batch) error {
+			empty = empty && b.Count == 0
+			return yield(b)
+		})
+		if err == nil && empty {
+			return explain(ctx)
+		}
+		return err
+	}
+}
+
 // Limit returns a source of the first n inputs. It enumerates no further.
 func (s Source) Limit(n int64) Source {
 	return func(ctx context.Context, yield func(Batch) error) error {

@@ -51,17 +51,8 @@ func NewGoFile(schema *heap.Schema, pkg string, reserved ...string) *GoFile {
 // hideParts marks the unnamed types within a type of another package that have
 // unexported fields. Spelled in this file, they would be other types.
 func (f *GoFile) hideParts(t *heap.Type) (hidden bool) {
-	var parts []heap.TypeID
-	for _, field := range t.Fields {
-		parts, hidden = append(parts, field.Type), hidden || !token.IsExported(field.Name)
-	}
-	if t.Kind == heap.Pointer || t.Kind.IsContainer() {
-		parts = append(parts, t.Elem)
-	}
-	if t.Kind == heap.Map {
-		parts = append(parts, t.Key)
-	}
-	for _, id := range parts {
+	hidden = slices.ContainsFunc(t.Fields, func(field heap.Field) bool { return !token.IsExported(field.Name) })
+	for _, id := range t.PartTypes() {
 		if part := f.schema.Type(id); part.Name == "" && f.hideParts(part) {
 			f.hidden[id], hidden = true, true
 		}

@@ -20,8 +20,8 @@ type Observation struct {
 	Value    uint8
 }
 
-// Observer finds the calls that are the first to show something.
-type Observer struct {
+// observer finds the calls that are the first to show something.
+type observer struct {
 	inputs, results []path
 	columns         []sortedColumn
 	before, after   census
@@ -36,26 +36,18 @@ type sortedColumn struct {
 	sort sort
 }
 
-// New returns an observer that has seen no call.
-func New(schema *heap.Schema) *Observer {
-	o := &Observer{
+func newObserver(schema *heap.Schema) *observer {
+	o := &observer{
 		inputs: pathsFrom(schema, schema.Type(schema.In), nil), results: pathsFrom(schema, schema.Type(schema.Out), nil),
 		writes: map[column]int{}, seen: map[uint64][]uint16{},
 	}
+	// A worker's schema gains the types that its calls put in interfaces. Every
+	// worker must number the properties alike, so those have no columns.
+	known := slices.Concat(schema.Reachable(schema.In), schema.Reachable(schema.Out))
 	for i, t := range schema.Types {
-		var held []heap.TypeID
-		for _, field := range t.Fields {
-			held = append(held, field.Type)
-		}
-		if t.Kind.IsContainer() {
-			held = append(held, t.Elem)
-		}
-		if t.Kind == heap.Map {
-			held = append(held, t.Key)
-		}
-		id := heap.TypeID(i)
-		if id == schema.In || id == schema.Out {
-			held = nil // their paths say it all
+		id, held := heap.TypeID(i), t.PartTypes()
+		if id == schema.In || id == schema.Out || t.Kind == heap.Pointer || !slices.Contains(known, id) {
+			held = nil
 		}
 		for index, part := range held {
 			o.columns = append(o.columns, sortedColumn{column{id, index}, sortOf(schema.Type(part))})
@@ -66,9 +58,9 @@ func New(schema *heap.Schema) *Observer {
 	return o
 }
 
-// Call returns what a call is the first to show. The objects of the input have
+// call returns what a call is the first to show. The objects of the input have
 // the same indexes after it, and its results are an object of the type Out.
-func (o *Observer) Call(schema *heap.Schema, before, after *heap.Heap, panicked bool) (news []Observation) {
+func (o *observer) call(schema *heap.Schema, before, after *heap.Heap, panicked bool) (news []Observation) {
 	out := slices.IndexFunc(after.Objects, func(v heap.Value) bool { return v.Type == schema.Out })
 	if panicked {
 		out = -1
@@ -117,16 +109,16 @@ type variable struct {
 	sort sort
 }
 
-func (o *Observer) note(values ...uint8) { o.values = append(o.values, values...) }
+func (o *observer) note(values ...uint8) { o.values = append(o.values, values...) }
 
 // noteChange notes a variable before the call, after it, and by how much it moved.
-func (o *Observer) noteChange(was, is quantity) {
+func (o *observer) noteChange(was, is quantity) {
 	moved := quantity{defined: was.defined && is.defined, number: is.number - was.number}
 	o.note(magnitude(was), magnitude(is), magnitude(moved), order(was, is))
 }
 
 // noteOperand notes how a parameter or result stands to everything else of its sort.
-func (o *Observer) noteOperand(operand variable, earlier, others []variable) {
+func (o *observer) noteOperand(operand variable, earlier, others []variable) {
 	if operand.sort == flags {
 		return
 	}
@@ -147,7 +139,7 @@ const maxWrites = 7
 
 // noteColumn notes how many values a column has, how many are set, their
 // extremes, their order, and how many of them the call changed.
-func (o *Observer) noteColumn(c sortedColumn) {
+func (o *observer) noteColumn(c sortedColumn) {
 	was, is := o.before.at(c.column), o.after.at(c.column)
 	o.noteChange(number(len(was)), number(len(is)))
 	o.noteChange(countSet(was), countSet(is))
@@ -166,7 +158,7 @@ func (o *Observer) noteColumn(c sortedColumn) {
 	}
 }
 
-func (o *Observer) news(ending uint64) (news []Observation) {
+func (o *observer) news(ending uint64) (news []Observation) {
 	seen := o.seen[ending]
 	if seen == nil {
 		seen = make([]uint16, len(o.values))

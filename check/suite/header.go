@@ -1,0 +1,85 @@
+package suite
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/testera-go/testera/gen/corpus"
+	"github.com/testera-go/testera/gen/heap"
+	"github.com/testera-go/testera/gen/subject"
+	"github.com/testera-go/testera/relational/core"
+)
+
+// Header returns what a corpus records of where its inputs came from.
+func (in *Inputs) Header() corpus.Header {
+	t, hash := in.target, sha256.New()
+	directives := t.Text.Directives
+	for _, id := range t.Schema.Reachable(t.Schema.In) {
+		hashType(hash, t.Schema, id)
+		directives = slices.Concat(directives, t.Text.Types[id])
+	}
+	for _, d := range directives {
+		if d.Verb == subject.Assume {
+			fmt.Fprintf(hash, "assume %q\n", d.Text)
+		}
+	}
+	relations := t.Schema.Relations()
+	for _, clause := range t.Contract.Inputs {
+		hashFormula(hash, relations, clause.Formula)
+	}
+	return corpus.Header{
+		Source: t.Package.Path, Target: t.Name, IsType: !t.Callable, Bound: t.Schema.Bound, Contract: fmt.Sprintf("%.8x", hash.Sum(nil)),
+	}
+}
+
+// The hash leaves out positions, comments and the numbers of types, which move with unrelated edits.
+
+func hashType(w io.Writer, schema *heap.Schema, id heap.TypeID) {
+	t := schema.Type(id)
+	if id != schema.In { // whose spelling is the harness's
+		fmt.Fprintln(w, t.Go, schema.Scope(id))
+	}
+	for _, constant := range t.Constants {
+		hashValue(w, schema, &constant.Value)
+	}
+	for _, field := range schema.AtomFields(id) {
+		fmt.Fprintln(w, field.Name, schema.Type(field.Type).Go, field.Required, field.Spare, field.Shared)
+		for _, domain := range []int{field.Domain, field.KeyDomain} {
+			if fmt.Fprintln(w, "domain"); domain != 0 {
+				hashValue(w, schema, &heap.Value{Type: field.Type, Elems: schema.Domains[domain-1].Values})
+			}
+		}
+	}
+}
+
+func hashValue(w io.Writer, schema *heap.Schema, v *heap.Value) {
+	fmt.Fprintf(w, "%s %t %d %g %q %d\n", schema.Type(v.Type).Go, v.Nil, v.Int, v.Float, v.Text, len(v.Elems))
+	for _, part := range slices.Concat(v.Keys, v.Elems) {
+		hashValue(w, schema, &part)
+	}
+}
+
+func hashFormula(w io.Writer, relations *heap.Relations, formula *core.Node) {
+	numbers := map[any]int{} // of nodes and variables, in the order in which they are met
+	number := func(of any) int {
+		if numbers[of] == 0 {
+			numbers[of] = len(numbers) + 1
+		}
+		return numbers[of]
+	}
+	core.Walk(formula, func(n *core.Node) {
+		fmt.Fprint(w, number(n), n.Op, n.Arity, n.Value)
+		if n.Op == core.Rel {
+			fmt.Fprint(w, relations.List[n.Rel].Name)
+		}
+		for _, v := range n.Vars {
+			fmt.Fprint(w, " $", number(v))
+		}
+		for _, arg := range n.Args {
+			fmt.Fprint(w, " ", number(arg))
+		}
+		fmt.Fprintln(w)
+	})
+}

@@ -1,0 +1,140 @@
+// Package suite chooses inputs of a target for a corpus, and reads stored ones back for a check.
+package suite
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/testera-go/testera/check"
+	"github.com/testera-go/testera/check/session"
+	"github.com/testera-go/testera/check/suite/observe"
+	"github.com/testera-go/testera/check/worker/wire"
+	"github.com/testera-go/testera/gen"
+	"github.com/testera-go/testera/gen/export"
+	"github.com/testera-go/testera/gen/search"
+	"github.com/testera-go/testera/gen/subject"
+	"github.com/testera-go/testera/relational/core"
+)
+
+// Inputs are those of a target that satisfy its formulas and pass its assumes.
+type Inputs struct {
+	target  *session.Target
+	space   *gen.Space
+	options search.Options
+}
+
+// Of returns the inputs of a target, or the share of them that the options name.
+func Of(target *session.Target, options search.Options) (*Inputs, error) {
+	space, err := target.Space()
+	return &Inputs{target, space, options}, err
+}
+
+// All returns every input.
+func (in *Inputs) All() export.Source { return in.enumerate(in.space) }
+
+func (in *Inputs) enumerate(space *gen.Space) export.Source {
+	return export.Enumerate(in.target.Schema, space, in.options, in.target.Filter)
+}
+
+// WhyNone returns an error that says why there is no input.
+func (in *Inputs) WhyNone(ctx context.Context) error {
+	var why strings.Builder
+	first, err := in.space.First(ctx)
+	if first != nil {
+		why.WriteString(": an assume rejects every one")
+	} else if err == nil {
+		var conflict []gen.Clause
+		if conflict, err = in.space.Conflict(ctx); len(conflict) > 0 {
+			why.WriteString("; these cannot hold together:")
+		}
+		for _, clause := range conflict {
+			fmt.Fprint(&why, "\n\t", check.LineOf(clause.Source))
+		}
+	}
+	return cmp.Or(err, fmt.Errorf("%s has no input at bound %d%s", in.target.Name, in.target.Schema.Bound, &why))
+}
+
+// Classes splits the inputs on each disjunction of the pre-condition, on when
+// the call must panic, and on each case. It also names the cases that no input is in.
+func (in *Inputs) Classes(ctx context.Context) (root *Class, unreached []string, err error) {
+	s := &splitter{smallest: in.smallest, reached: map[string]bool{}}
+	first, err := in.smallest(ctx, nil)
+	if err != nil {
+		return nil, nil, err
+	} else if first == nil {
+		return nil, nil, in.WhyNone(ctx)
+	}
+	rules, root := in.target.Contract.Rules, &Class{Smallest: *first}
+	if err := s.split(ctx, root, nil, conditionsOf(rules.Pre, rules.Panics, rules.Cases)); err != nil {
+		return nil, nil, err
+	}
+	for _, c := range rules.Cases {
+		if !s.reached[c.Name] {
+			unreached = append(unreached, c.Name)
+		}
+	}
+	return root, unreached, nil
+}
+
+// smallest asks the solver. Only if there is an assume does it go on to later solutions.
+func (in *Inputs) smallest(ctx context.Context, formulas []*core.Node) (found *export.Input, err error) {
+	space := in.space.With(gen.Clause{Formula: core.New(core.And, formulas...)})
+	if !in.target.Has(subject.Assume) {
+		first, err := space.First(ctx)
+		if first != nil {
+			input := export.InputOf(in.target.Schema, first)
+			found = &input
+		}
+		return found, err
+	}
+	err = in.enumerate(space).Limit(1).Each(ctx, func(input export.Input) error {
+		found = &input
+		return nil
+	})
+	return found, err
+}
+
+// Behaviours calls the target on every input, and keeps those that show
+// something that no earlier one did. Its workers need [observe.Extensions].
+func (in *Inputs) Behaviours(ctx context.Context, progress func(calls int64)) (kept []export.Input, err error) {
+	if !in.target.Callable {
+		return nil, fmt.Errorf("%s is a type, which has no behaviour; name a function or method with --func", in.target.Name)
+	}
+	seen, calls := map[observe.Observation]bool{}, int64(0)
+	// A call that is the first of all to show something is the first in its
+	// batch too, so it does not matter where the batches are cut.
+	err = gen.Run(ctx, in.space, in.options, in.observe, func(b *gen.Batch, found []observe.Novelty) error {
+		for _, novelty := range found {
+			known := len(seen)
+			for _, observation := range novelty.Observations {
+				seen[observation] = true
+			}
+			if len(seen) > known {
+				kept = append(kept, in.at(b, novelty.Position))
+			}
+		}
+		calls += b.Diagram.Count
+		progress(calls)
+		return nil
+	})
+	return kept, err
+}
+
+func (in *Inputs) observe(ctx context.Context, _ int, b *gen.Batch) ([]observe.Novelty, error) {
+	rejected, err := in.target.Filter(ctx, b)
+	if err != nil {
+		return nil, err
+	}
+	found, err := session.Ask(ctx, in.target, observe.Calls, observe.Batch{Diagram: b.Diagram, Options: b.Options, Rejected: rejected})
+	if death := (*session.Death)(nil); errors.As(err, &death) && death.Input != wire.NoInput {
+		err = fmt.Errorf("%s did not return (%s); 'testera check' explains it. The input:\n%s", in.target.Name, death.Reason(), in.at(b, death.Input).Picture)
+	}
+	return found, err
+}
+
+func (in *Inputs) at(b *gen.Batch, position int64) export.Input {
+	return export.InputOf(in.target.Schema, b.Layout.Decode(b.Layout.InputOf(b.Diagram.Index().At(position))))
+}
