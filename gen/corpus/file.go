@@ -29,7 +29,7 @@ type Header struct {
 	Target string `json:"target"`
 	// IsType is set if the target is a type.
 	IsType bool `json:"is_type,omitempty"`
-	Bound  int    `json:"bound"`
+	Bound  int  `json:"bound"`
 	// Contract is a hash of all that decides which inputs there are.
 	Contract string `json:"contract"`
 	// Selection is the options that chose a part of the inputs, if any did.

@@ -6,7 +6,7 @@ import (
 )
 
 // FieldName returns the name of a struct's i'th field. A receiver, parameter or
-// result that has no name in Go gets one that no other has: receiver, arg1, result.
+// result that has no name in Go gets one that no other has: this, arg1, result.
 func (s *Schema) FieldName(id TypeID, i int) string {
 	fields := s.Type(id).Fields
 	name := fields[i].Name
@@ -14,7 +14,7 @@ func (s *Schema) FieldName(id TypeID, i int) string {
 	case name != "" && name != "_", id != s.In && id != s.Out:
 		return name
 	case id == s.In && fields[i].Required:
-		name = "receiver"
+		name = "this"
 	case id == s.In:
 		name = "arg" + strconv.Itoa(i)
 	case len(fields) == 1:
