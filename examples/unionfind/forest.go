@@ -38,7 +38,7 @@ func (f *Forest) Find(x int) int {
 
 // Union merges the sets of x and y, and reports whether they were apart.
 //
-//testera:pre x + y in f.parent.inds
+//testera:pre x in f.parent.inds and y in f.parent.inds
 //testera:post result = True iff root[f, x] != root[f, y]
 //testera:post (members[f, x])' = members[f, x] + members[f, y]
 //testera:post all i: f.parent.inds - members[f, x] - members[f, y] | (members[f, i])' = members[f, i]

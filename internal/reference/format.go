@@ -18,7 +18,7 @@ var names = map[core.Op]string{
 	core.ReflexiveClosure: "*", core.Comprehension: "setOf", core.Choose: "if", core.IntAtom: "atom",
 	core.Min: "min", core.Max: "max", core.Count: "#", core.Total: "total", core.Sum: "sum", core.ChooseInt: "ifInt",
 	core.Add: "plus", core.Subtract: "minus", core.Multiply: "mul", core.Divide: "div", core.Remainder: "rem",
-	core.ShiftLeft: "<<", core.ShiftRight: ">>", core.ShiftRightUnsigned: ">>>",
+	core.Range: "range", core.Undefined: "undefined", core.ShiftLeft: "<<", core.ShiftRight: ">>", core.ShiftRightUnsigned: ">>>",
 }
 
 // Format writes a node in prefix form, for the message of a failed test.

@@ -129,6 +129,8 @@ func (r *run) formula(n *core.Node) Truth {
 		return max(-r.formula(args[0]), r.formula(args[1]))
 	case core.Iff:
 		return r.formula(args[0]) * r.formula(args[1])
+	case core.Undefined:
+		return truth(r.isUndefined(args[0]))
 	case core.All, core.AllSubsets:
 		return r.forAll(n, True)
 	case core.Exists, core.SomeSubset:
@@ -159,6 +161,16 @@ func (r *run) formula(n *core.Node) Truth {
 		return truth(len(a) == 1)
 	}
 	return truth(len(a) == 1 && len(b) == 1 && r.value(a.words()[0]).Precedes(r.value(b.words()[0])))
+}
+
+func (r *run) isUndefined(n *core.Node) bool {
+	switch {
+	case n.Op.IsFormula():
+		return r.formula(n) == Undefined
+	case n.Op.IsInt():
+		return r.integer(n) == nil
+	}
+	return r.relation(n) == nil
 }
 
 // forAll says whether the body of a quantifier always has the value want.

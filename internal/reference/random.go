@@ -65,7 +65,9 @@ func (g *Generator) formula(depth int) *core.Node {
 }
 
 func (g *Generator) rareFormula(depth int) *core.Node {
-	switch g.Rand.IntN(6) {
+	switch g.Rand.IntN(7) {
+	case 6:
+		return core.New(core.Undefined, pick(g, g.formula(depth), g.integer(depth), g.expression(1, depth)))
 	case 0:
 		return core.New(pick(g, core.True, core.False))
 	case 1:
@@ -116,10 +118,14 @@ func (g *Generator) integer(depth int) *core.Node {
 	case kind == 6 && g.Partial:
 		return core.New(pick(g, core.Divide, core.Remainder), g.integer(below), g.integer(below))
 	case kind == 7 && g.Partial:
-		by := core.New(core.Remainder, g.integer(below), core.NewNumber(4))
-		return core.New(pick(g, core.ShiftLeft, core.ShiftRight), g.integer(below), by)
+		return core.New(pick(g, core.ShiftLeft, core.ShiftRight), g.integer(below), g.small(below))
 	}
 	return core.New(pick(g, core.Add, core.Subtract, core.Multiply), g.integer(below), g.integer(below))
+}
+
+// small returns an integer from -3 to 3.
+func (g *Generator) small(depth int) *core.Node {
+	return core.New(core.Remainder, g.integer(depth), core.NewNumber(4))
 }
 
 // filter returns an expression that may have no end.
@@ -183,7 +189,9 @@ func (g *Generator) operation(arity, below int) *core.Node {
 		return core.New(core.Join, g.expression(1, below), core.New(pick(g, core.Closure, core.ReflexiveClosure), g.expression(2, below)))
 	case kind <= 11 && arity == 2:
 		return core.New(pick(g, core.Transpose, core.Closure), g.expression(2, below))
-	case kind == 12 && arity > 1:
+	case kind == 12 && arity == 1:
+		return core.New(core.Range, g.small(below), g.small(below))
+	case kind == 12:
 		left := 1 + g.Rand.IntN(arity-1)
 		return core.New(core.Product, g.expression(left, below), g.expression(arity-left, below))
 	}

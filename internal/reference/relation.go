@@ -2,6 +2,7 @@ package reference
 
 import (
 	"maps"
+	"math/big"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -105,6 +106,8 @@ func (r *run) relation(n *core.Node) relation {
 		return r.comprehension(n.Vars, n.Args)
 	case core.Choose:
 		return choose(r, n, r.relation)
+	case core.Range:
+		return r.between(r.integer(n.Args[0]), r.integer(n.Args[1]))
 	case core.IntAtom:
 		if i := r.integer(n.Args[0]); i != nil {
 			return relation{r.atom(core.BigInt(i)): true}
@@ -122,6 +125,17 @@ func (r *run) relation(n *core.Node) relation {
 		return binary(n.Op, a, b)
 	}
 	return nil
+}
+
+func (r *run) between(low, high *big.Int) relation {
+	if low == nil || high == nil {
+		return nil
+	}
+	all := relation{}
+	for i := new(big.Int).Set(low); i.Cmp(high) <= 0; i.Add(i, big.NewInt(1)) {
+		all[r.atom(core.BigInt(i))] = true
+	}
+	return all
 }
 
 func (r *run) unary(op core.Op, a relation) relation {

@@ -40,6 +40,8 @@ func (l *lowering) project(n *core.Node, col int, within []*term) *term {
 		return l.apply(n.Op)
 	case core.IntAtom:
 		return l.apply(n.Op, l.integer(args[0]))
+	case core.Range:
+		return l.intern(shape{op: n.Op, at: l.at}, l.integer(args[0]), l.integer(args[1]))
 	case core.Min, core.Max:
 		return l.apply(n.Op, l.set(args[0]))
 	case core.Iden:

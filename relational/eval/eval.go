@@ -20,6 +20,8 @@ type Evaluator struct {
 	tables    map[Read]*Table
 	// epoch counts evaluations.
 	epoch uint64
+	// fault is set when the evaluation under way cannot be finished.
+	fault *core.Error
 	// Formulas are lowered together, so that they share the costly terms that have no free variables.
 	lowering *lowering
 	lasting  closures
@@ -85,11 +87,15 @@ func (f *Formula) Reads() []Read {
 // undefined, it returns a [core.Error] at the division or shift that made it so.
 func (f *Formula) Holds() (bool, error) {
 	e := f.e
-	e.epoch++
+	e.epoch, e.fault = e.epoch+1, nil
 	mark := e.Mark()
 	holds := f.holds()
 	undefined := !holds && f.fails != nil && !f.fails()
 	e.Release(mark)
+	if e.fault != nil {
+		e.generation++ // so that no result of it is kept
+		return false, e.fault
+	}
 	if undefined {
 		return false, f.blame()
 	}

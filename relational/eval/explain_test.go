@@ -77,11 +77,12 @@ func TestErrorsHaveTheirPlace(t *testing.T) {
 	isZero := func(i *core.Node) *core.Node { return core.New(core.IntEqual, written(9, "", i), zero) }
 	v := &core.Var{Name: "v", Arity: 1}
 	for want, n := range map[string]*core.Node{
-		"division by zero": forEachCell(func(c *core.Node) *core.Node { return isZero(core.New(core.Divide, zero, keyOf(c))) }),
-		"shift by -1":      forEachCell(func(c *core.Node) *core.Node { return isZero(core.New(core.ShiftLeft, zero, keyOf(c))) }),
-		"all integers":     isZero(core.New(core.Count, core.New(core.Ints))),
-		"bit width":        isZero(core.New(core.ShiftRightUnsigned, zero, zero)),
-		"over sets":        written(9, "", core.Bind(core.SomeSubset, []*core.Var{v}, cells(), core.New(core.Some, core.NewVariable(v)))),
+		"division by zero":  forEachCell(func(c *core.Node) *core.Node { return isZero(core.New(core.Divide, zero, keyOf(c))) }),
+		"shift by -1":       forEachCell(func(c *core.Node) *core.Node { return isZero(core.New(core.ShiftLeft, zero, keyOf(c))) }),
+		"all integers":      isZero(core.New(core.Count, core.New(core.Ints))),
+		"too many integers": isZero(core.New(core.Count, core.New(core.Range, zero, core.NewNumber(1<<40)))),
+		"bit width":         isZero(core.New(core.ShiftRightUnsigned, zero, zero)),
+		"over sets":         written(9, "", core.Bind(core.SomeSubset, []*core.Var{v}, cells(), core.New(core.Some, core.NewVariable(v)))),
 	} {
 		w, _ := list(3, 0, -1)
 		f, err := w.Compile(n)

@@ -95,6 +95,8 @@ func (c *compiler) anySet(t *term) func() set {
 		}
 	case opReach:
 		return c.reach(t, own)
+	case core.Range:
+		return c.between(t, own)
 	}
 	if t.op == core.Union && allLone(t.args) {
 		a, b := c.atom(t.args[0]), c.atom(t.args[1])
@@ -108,6 +110,25 @@ func (c *compiler) anySet(t *term) func() set {
 		return func() set { return a().intersection(b(), own) }
 	}
 	return func() set { return a().difference(b(), own) }
+}
+
+// maxRange keeps a range whose end a faulty call has left wild from filling memory.
+const maxRange = 1 << 20
+
+func (c *compiler) between(t *term, own *spill) func() set {
+	low, high, e := c.number(t.args[0]), c.number(t.args[1]), c.e
+	return func() (all set) {
+		i, last := low(), high()
+		if e.less(maxRange, e.minus(last, i)) {
+			e.fault = core.Errorf(t.at, "this ranges from %v to %v, which is too many integers to try; "+
+				"put a conjunct that limits its ends before it", e.toBig(i), e.toBig(last))
+			return all
+		}
+		for ; !e.less(last, i); i = e.plus(i, 1) {
+			all = all.add(e.atomOf(i), own)
+		}
+		return all
+	}
 }
 
 func (c *compiler) reach(t *term, own *spill) func() set {

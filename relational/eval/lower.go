@@ -112,6 +112,8 @@ func (l *lowering) connective(n *core.Node, want bool) *term {
 			return l.and(l.defined(args[0]), l.loop(core.All, over, body))
 		}
 		return l.and(l.defined(args[0]), l.exists(over, body))
+	case core.Undefined:
+		return l.not(l.defined(args[0]))
 	case core.AllSubsets, core.SomeSubset:
 		l.fail("a contract cannot quantify over sets or relations; quantify over single atoms")
 		return l.no
@@ -199,7 +201,7 @@ func (l *lowering) integer(n *core.Node) *term {
 func (l *lowering) isPartial(n *core.Node) bool {
 	partial, known := l.partial[n]
 	if !known {
-		partial = isRisky(n) || slices.ContainsFunc(n.Args, l.isPartial)
+		partial = n.Op != core.Undefined && (isRisky(n) || slices.ContainsFunc(n.Args, l.isPartial))
 		l.partial[n] = partial
 	}
 	return partial

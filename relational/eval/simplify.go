@@ -93,7 +93,7 @@ func (b *builder) subset(s, t *term) *term {
 	switch {
 	case s == t || s == b.empty || t == b.univ:
 		return b.yes
-	case t.open && !s.open:
+	case t.open && !s.open, t.op == core.Range && s.op != core.Range:
 		return b.subset(s, b.meet(s, t))
 	case s.op == core.IntAtom && t.lone:
 		return b.equal(s, t)
@@ -159,7 +159,7 @@ func (b *builder) union(s, t *term) *term {
 
 // meet intersects two sets. If either is finite, no open set is left in the result.
 func (b *builder) meet(s, t *term) *term {
-	if s.open || t.lone {
+	if s.open || t.lone || s.op == core.Range && !t.open {
 		s, t = t, s
 	}
 	switch {
@@ -167,6 +167,10 @@ func (b *builder) meet(s, t *term) *term {
 		return s
 	case s == b.univ || t == b.empty:
 		return t
+	case t.op == core.Range && !s.open:
+		return b.filter(s, func(x *term) *term {
+			return b.and(b.apply(opIsInt, x), b.apply(core.LessEq, t.args[0], b.total(x)), b.apply(core.LessEq, b.total(x), t.args[1]))
+		})
 	case s.open || !t.open || b.err != nil:
 		return b.apply(core.Intersection, s, t)
 	}
@@ -180,14 +184,18 @@ func (b *builder) meet(s, t *term) *term {
 	case core.Choose:
 		return b.choose(t.args[0], b.meet(s, t.args[1]), b.meet(s, t.args[2]))
 	}
+	return b.filter(s, func(x *term) *term { return b.apply(opIsInt, x) })
+}
+
+func (b *builder) filter(s *term, keep func(x *term) *term) *term {
 	if s.lone {
-		return b.choose(b.apply(opIsInt, s), s, b.empty)
+		return b.choose(keep(s), s, b.empty)
 	}
-	return b.loop(opFilter, s, func(x *term) *term { return b.apply(opIsInt, x) })
+	return b.loop(opFilter, s, keep)
 }
 
 func (b *builder) without(s, t *term) *term {
-	if t.open && !s.open {
+	if (t.open || t.op == core.Range) && !s.open {
 		t = b.meet(s, t)
 	}
 	switch {

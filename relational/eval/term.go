@@ -38,7 +38,8 @@ type shape struct {
 	op    core.Op
 	v     *variable // that it is, or that it binds in its last operand
 	table *Table
-	n     int64 // a number, the atom of a literal, or a column
+	n     int64    // a number, the atom of a literal, or a column
+	at    core.Pos // of a range, which may turn out too long
 }
 
 // variable holds the atom of a loop. No term binds it inside another that does.

@@ -8,6 +8,7 @@ import "container/list"
 // The directives of this alias apply to the library's type.
 //
 //testera:invariant isList[this]
+//testera:scope List 3
 type List = list.List
 
 // Element has a value or none: the list never looks at it.

@@ -24,7 +24,7 @@ func Len(r *Ring) int { return r.Len() }
 //
 //testera:pre some r
 //testera:domain n -bound..bound
-//testera:post result in r.*next and rem[minus[distance[r, result], n], #r.*next] = 0
+//testera:post some e: r.*next | e = result and rem[minus[distance[r, e], n], #r.*next] = 0
 //testera:post (successor)' = successor
 func Move(r *Ring, n int) *Ring { return r.Move(n) }
 
