@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/testera-go/testera/check"
+	"github.com/testera-go/testera/check/suite"
 	"github.com/testera-go/testera/check/worker"
 	"github.com/testera-go/testera/internal/harness"
 )
@@ -25,6 +26,9 @@ type checkFlags struct {
 	limits   worker.Limits
 
 	checkpoint, coverProfile string
+
+	corpus string
+	stored *suite.Stored // once it is open
 }
 
 func newCheckCommand() *cobra.Command {
@@ -46,11 +50,13 @@ Given an Alloy model, check runs its commands.`,
   testera check model.als`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			r := f.reports.newReporter(cmd)
-			if !isModel(args) {
+			if !isModel(args) && f.corpus != "" {
+				return r.finish(f.checkCorpus(cmd, args, r))
+			} else if !isModel(args) {
 				return r.finish(f.checkPackages(cmd, args, r))
 			}
 			err := refuseFlags(cmd, "is for Go packages, not models",
-				"bound", "tags", "race", "harness", "cover", "coverprofile", "checkpoint", "call-timeout", "call-memory")
+				"bound", "tags", "race", "harness", "cover", "coverprofile", "checkpoint", "corpus", "call-timeout", "call-memory")
 			if err != nil {
 				return err
 			}
@@ -71,6 +77,7 @@ Given an Alloy model, check runs its commands.`,
 	flags.StringVar(&f.command, "command", "", "in a model, only the command with this `LABEL` or index")
 	flags.Var(&f.timeout, "timeout", "stop after this `DURATION`; with no --bound, raise the bound until then")
 	flags.StringVar(&f.checkpoint, "checkpoint", "", "keep progress in `FILE`, and resume from it")
+	flags.StringVar(&f.corpus, "corpus", "", "run the inputs that 'testera gen' stored in `FILE`, in place of all up to the bound")
 	flags.BoolVar(&f.packages.Cover, "cover", false, "list the statements that no input reached")
 	flags.StringVar(&f.coverProfile, "coverprofile", "", "as --cover, and write a profile for 'go tool cover' to `FILE`")
 	cmd.MarkFlagsMutuallyExclusive("command", "run")
@@ -89,7 +96,9 @@ func (f *checkFlags) config(cmd *cobra.Command, r *reporter) (check.Config, erro
 		Bound: f.bound, Run: f.run, Workers: f.workers, Shard: f.shard.index, Shards: f.shard.count,
 		Limits: f.limits, Checkpoint: f.checkpoint, Draw: f.reports.draw != "", Output: r.status, Progress: r.progress,
 	}
-	if f.timeout > 0 && !cmd.Flags().Changed("bound") {
+	if f.stored != nil {
+		config.Inputs, config.FilterInputs = f.stored.Inputs, f.stored.IsType()
+	} else if f.timeout > 0 && !cmd.Flags().Changed("bound") {
 		if f.shard.count > 0 {
 			return config, errors.New("--shard with --timeout needs --bound, or the shards would reach different bounds")
 		}

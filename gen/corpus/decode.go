@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -130,12 +131,7 @@ func (d *decoder) input(tree any) {
 		return
 	}
 	owners, _ := take(fields, "$owners")
-	// Each method names its receiver as it likes, and a corpus of a type serves them all.
-	if params := d.schema.Type(d.schema.In).Fields; len(params) == 1 && len(fields) == 1 {
-		for _, only := range fields {
-			tree = object{d.schema.FieldName(d.schema.In, 0): only}
-		}
-	}
+	d.renameParams(fields)
 	d.allocate(tree, &site{typ: d.schema.In})
 	list, ok := owners.([]any)
 	if !ok && owners != nil {
@@ -146,6 +142,29 @@ func (d *decoder) input(tree any) {
 		if held, ok := d.unbox(owner, at, nil); ok {
 			d.allocate(held, at)
 		}
+	}
+}
+
+// renameParams gives stored parameters the names that the reader has for them.
+// Those of a struct may be capitalised, and each method names its receiver as it likes.
+func (d *decoder) renameParams(stored object) {
+	names := make([]string, len(d.schema.Type(d.schema.In).Fields))
+	for i := range names {
+		names[i] = d.schema.FieldName(d.schema.In, i)
+	}
+	var unknown []string
+	for _, key := range slices.Sorted(maps.Keys(stored)) {
+		if slices.Contains(names, key) {
+			continue
+		}
+		if i := slices.IndexFunc(names, func(name string) bool { return !hasKey(stored, name) && strings.EqualFold(name, key) }); i >= 0 {
+			stored[names[i]], _ = take(stored, key)
+		} else {
+			unknown = append(unknown, key)
+		}
+	}
+	if len(unknown) == 1 && len(names) > 0 && !hasKey(stored, names[0]) {
+		stored[names[0]], _ = take(stored, unknown[0])
 	}
 }
 
@@ -287,29 +306,41 @@ func (d *decoder) given(j any, at *site, t *heap.Type) (heap.Value, bool) {
 	if !ok {
 		return heap.Value{}, false
 	}
-	var found *heap.Value
+	var exact, alike []*heap.Value
 	var search func(values []heap.Value)
 	search = func(values []heap.Value) {
 		for i := range values {
-			v := &values[i]
-			if v.Given != 0 && v.Type == at.typ && v.Text == expr && (found == nil || v.Given == at.field.Domain) {
-				found = v
+			switch v := &values[i]; {
+			case v.Given == 0 || v.Type != at.typ:
+				search(v.Elems)
+			case v.Text == expr && v.Given == at.field.Domain:
+				exact = slices.Insert(exact, 0, v)
+			case v.Text == expr:
+				exact = append(exact, v)
+			case v.Given == at.field.Domain && funcName(v.Text) == funcName(expr):
+				alike = append(alike, v)
 			}
-			search(v.Elems)
 		}
 	}
 	for _, domain := range d.schema.Domains {
 		search(domain.Values)
 	}
 	switch {
-	case found != nil:
-		return *found, true
+	case len(exact) > 0:
+		return *exact[0], true
+	case len(alike) == 1:
+		return *alike[0], true
 	case t.Kind == heap.Pointer && !needsIndirection(d.schema.Type(t.Elem).Kind) && at.field.Domain == 0:
 		return heap.Value{}, false // it is the target that is given
 	}
-	d.failf(at, "the stored value is the expression %s, which no domain of the type %s lists", expr, t.Short())
+	d.failf(at, "the stored value is the expression %s, which no domain of this %s lists", expr, t.Short())
 	return heap.Value{}, true
 }
+
+var qualifiedName = regexp.MustCompile(`^(?:\w+\.)?(\w+)(?:\[.*\])?$`)
+
+// funcName returns Less for cmp.Less[int], since the Go API knows a func by no more than that.
+func funcName(expr string) string { return qualifiedName.ReplaceAllString(expr, "$1") }
 
 // unbox gives at the dynamic type of an interface of type t, or of any object
 // if t is nil, and returns the value held.
@@ -342,6 +373,6 @@ func (d *decoder) unbox(j any, at *site, t *heap.Type) (any, bool) {
 			return held, true
 		}
 	}
-	d.failf(at, "the stored value has the type %s, which is not known to fit here", name)
+	d.failf(at, "the stored value has the type %s, which is not a known implementation here", name)
 	return nil, false
 }

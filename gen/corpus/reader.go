@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"strconv"
 
@@ -62,6 +63,27 @@ func Open(path string) (*Reader, error) {
 		return nil, err
 	}
 	return r, nil
+}
+
+// Entries yields the inputs of a corpus, and ends after an error. It is an error if there is none.
+func Entries(path string) iter.Seq2[*Entry, error] {
+	return func(yield func(*Entry, error) bool) {
+		r, err := Open(path)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		defer r.Close()
+		for {
+			e, err := r.Next()
+			if errors.Is(err, io.EOF) && r.count == 0 {
+				err = fmt.Errorf("%s has no inputs", path)
+			}
+			if errors.Is(err, io.EOF) || !yield(e, err) || err != nil {
+				return
+			}
+		}
+	}
 }
 
 // IsCorpus reports whether a file starts as a corpus does.
