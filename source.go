@@ -7,8 +7,9 @@ import (
 )
 
 // The command compiles the worker's packages into the user's module, wherever it is installed.
+// The enumerator's are here too, so that checkpoints and shards can tell when it has changed.
 //
-//go:embed check/*/*.go check/*/*/*.go gen/*/*.go relational/*/*.go symmetry/*.go internal/*/*.go
+//go:embed check/*/*.go check/*/*/*.go gen/*.go gen/*/*.go relational/*.go relational/*/*.go symmetry/*.go
 var source embed.FS
 
 func init() { embedded.Source = source }

@@ -159,9 +159,9 @@ func (f *checkFlags) reportUnbuilt(set *harness.Set, r *reporter) ([]*harness.Ha
 func (f *checkFlags) runHarnesses(ctx context.Context, harnesses []*harness.Harness, config check.Config, r *reporter, workerArgs ...string) error {
 	var packages []check.Package
 	for _, h := range harnesses {
-		command := h.Command()
-		command.Args = append(command.Args, workerArgs...)
-		packages = append(packages, check.Package{Path: h.Package, Command: command, Code: h.Code, ReplayCommand: f.packages.replayCommand(h)})
+		pkg := f.packages.checkable(h)
+		pkg.Command.Args = append(pkg.Command.Args, workerArgs...)
+		packages = append(packages, pkg)
 	}
 	ctx, cancel := f.withTimeout(ctx)
 	defer cancel()

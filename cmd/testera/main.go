@@ -63,7 +63,7 @@ Exit status: 0 everything passed, 1 a counterexample, 2 could not check,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
 	})
-	root.AddCommand(newCheckCommand(), newMergeCommand(), newBuildCommand())
+	root.AddCommand(newCheckCommand(), newReplayCommand(), newMergeCommand(), newBuildCommand())
 	root.AddCommand(newGenCommand())
 	return root
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/testera-go/testera/check"
 	"github.com/testera-go/testera/internal/harness"
 )
 
@@ -42,6 +43,12 @@ func (f *packageFlags) load(cmd *cobra.Command, patterns []string) (set *harness
 	}
 	newStatusLine(cmd).while("building", func() { set, err = harness.Build(cmd.Context(), patterns, f.Options) })
 	return set, err
+}
+
+// checkable describes a harness to package check. Its code includes our own,
+// because the order of inputs is what checkpoints and shards have in common.
+func (f *packageFlags) checkable(h *harness.Harness) check.Package {
+	return check.Package{Path: h.Package, Command: h.Command(), Code: h.Code + "-" + harness.SourceID(), ReplayCommand: f.replayCommand(h)}
 }
 
 // replayCommand returns a function that writes the command line which replays an input of a package.

@@ -45,7 +45,7 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": runForStatus, "capture": capture, "fingerprint": fingerprint, "replace": replaceInFile, "zip": zipModule,
+			"status": runForStatus, "capture": capture, "fingerprint": fingerprint, "replace": replaceInFile, "zip": zipFiles,
 		},
 	}
 }
@@ -111,10 +111,16 @@ func replaceInFile(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.Chtimes(path, info.ModTime(), info.ModTime()))
 }
 
-// zipModule is "zip FILE DIR": it packs the files of a directory as a module proxy serves them.
-func zipModule(ts *testscript.TestScript, _ bool, args []string) {
+// zipFiles is "zip ARCHIVE FILE...".
+func zipFiles(ts *testscript.TestScript, _ bool, args []string) {
 	file, err := os.Create(ts.MkAbs(args[0]))
 	ts.Check(err)
 	w := zip.NewWriter(file)
-	ts.Check(errors.Join(w.AddFS(os.DirFS(ts.MkAbs(args[1]))), w.Close(), file.Close()))
+	for _, name := range args[1:] {
+		entry, err := w.Create(name)
+		ts.Check(err)
+		_, err = entry.Write([]byte(ts.ReadFile(name)))
+		ts.Check(err)
+	}
+	ts.Check(errors.Join(w.Close(), file.Close()))
 }

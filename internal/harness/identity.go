@@ -109,8 +109,8 @@ var generatorID = sync.OnceValues(func() (uint64, error) {
 	return sum.Sum64(), err
 })
 
-// workerID identifies the source that this program puts in a worker, whatever platform it was built for.
-var workerID = sync.OnceValue(func() string {
+// SourceID identifies the source of this program's workers and enumerator, whatever platform it was built for.
+func SourceID() string {
 	sum := xxhash.New()
 	_ = fs.WalkDir(embedded.Source, ".", func(path string, entry fs.DirEntry, _ error) error {
 		if !entry.IsDir() && !strings.HasSuffix(path, "_test.go") {
@@ -120,4 +120,4 @@ var workerID = sync.OnceValue(func() string {
 		return nil
 	})
 	return hex.EncodeToString(sum.Sum(nil))
-})
+}

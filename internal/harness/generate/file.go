@@ -14,14 +14,11 @@ import (
 // prefix starts every name that generated code declares, so that none clashes with the user's.
 const prefix = "testera_"
 
-var (
-	oldName       = regexp.MustCompile(prefix + `old_(\w+)`)
-	generatedName = regexp.MustCompile(prefix + `(\d+_)?`)
-)
+var generatedName = regexp.MustCompile(prefix + `(\d+_|old_)?`)
 
 // Demangle rewrites the names in a message of the compiler as the user wrote them.
 func Demangle(message string) string {
-	return generatedName.ReplaceAllString(oldName.ReplaceAllString(message, "old($1)"), "")
+	return generatedName.ReplaceAllString(message, "")
 }
 
 // A file is the code that is added to one package.
