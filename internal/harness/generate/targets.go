@@ -16,9 +16,11 @@ import (
 type target struct {
 	name   string
 	object types.Object
-	// receiver is the type that declares a method, instantiated only if that is settled already.
+	// receiver is the type that has a method, instantiated only if that is settled already.
 	receiver *types.Named
-	// root is the type to generate.
+	// promoted marks a method of a field that receiver embeds.
+	promoted bool
+	// root is the type to generate, or the one that a constructor makes.
 	root types.Type
 }
 
@@ -29,7 +31,7 @@ func (g *generator) targets() []*target {
 	case g.Func != "":
 		return g.selectFunc(all)
 	case g.Type != "":
-		return g.selectType(all)
+		return g.selectType()
 	}
 	all = slices.DeleteFunc(all, func(t *target) bool {
 		keepsInvariant := t.receiver != nil && t.object.Exported() && g.hasInvariant(t.receiver)
@@ -103,7 +105,7 @@ func (g *generator) selectFunc(all []*target) []*target {
 	return nil
 }
 
-func (g *generator) selectType(all []*target) []*target {
+func (g *generator) selectType() []*target {
 	root, err := g.lookUpType(g.Type)
 	if err != nil {
 		g.fail(err)
@@ -113,16 +115,22 @@ func (g *generator) selectType(all []*target) []*target {
 	if !g.Methods {
 		return chosen
 	}
-	for _, t := range all {
-		if results := t.object.Type().(*types.Signature).Results(); t.receiver == nil && t.object.Exported() && results.Len() > 0 {
+	for _, f := range declared[*types.Func](g.neighbours(root)...) {
+		if results := f.Signature().Results(); f.Exported() && results.Len() > 0 {
 			if made, ok := pointee(results.At(0).Type()).(*types.Named); ok && made.Origin() == root.Origin() {
-				t.root = root
-				chosen = append(chosen, t)
+				chosen = append(chosen, &target{name: f.Name(), object: f, root: root})
 			}
 		}
 	}
 	bareName, _, _ := strings.Cut(g.Type, "[")
-	return append(chosen, slices.DeleteFunc(methodsOf(bareName, root), func(t *target) bool { return !t.object.Exported() })...)
+	chosen = append(chosen, slices.DeleteFunc(methodsOf(bareName, root), func(t *target) bool { return !t.object.Exported() })...)
+	for selection := range types.NewMethodSet(types.NewPointer(root)).Methods() {
+		// An embedded mutex is no part of what the type is for.
+		if m := selection.Obj(); len(selection.Index()) > 1 && m.Exported() && m.Pkg() != nil && m.Pkg().Path() != "sync" {
+			chosen = append(chosen, &target{name: bareName + "." + m.Name(), object: m, receiver: root, promoted: true})
+		}
+	}
+	return chosen
 }
 
 // pointee returns the type that t points at, or t if it is no pointer.
@@ -204,12 +212,16 @@ func (g *generator) describeCall(f *file, t *target, c call) []string {
 		statement = strings.Join(frameFields(out, outPointer, len(c.out)), ", ") + " = " + statement
 	}
 
+	var directives []subject.Directive
+	if !t.promoted { // its contract speaks of another receiver
+		directives = g.directivesOf(t.object)
+	}
 	scope := g.newScope(f, t.object, c.typeParams, c.typeArgs)
 	scope.bindFrames(in, out, c)
 	return append(fields,
 		fmt.Sprintf("Callee: %q", callee),
 		fmt.Sprintf("Call: func(%s, %s %s) { %s }", inPointer, outPointer, f.qualified("unsafe", "unsafe", "Pointer"), statement),
-		"Directives: "+g.list(f, "Directive", scope.describe(g.directivesOf(t.object))))
+		"Directives: "+g.list(f, "Directive", scope.describe(directives)))
 }
 
 // frame returns the name of a struct with a field of each type.
