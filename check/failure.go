@@ -60,6 +60,7 @@ func Explain(o *judge.Outcome, draw bool) *Failure {
 		Kind: Kind(o.Kind), Size: o.Schema.Size(o.Input), Message: o.Message, Trace: trimTrace(o.Stack),
 		Input: before.String(), After: after.String(), Diff: render.Diff(before, after),
 	}
+	f.Message = strings.TrimPrefix(f.Message, string(f.Kind)+": ")
 	if draw {
 		f.DOT = render.ChangeDOT(before, after)
 	}
@@ -79,7 +80,9 @@ func Explain(o *judge.Outcome, draw bool) *Failure {
 			f.Witnesses = append(f.Witnesses, Witness{w.Name, name(w.Value)})
 		}
 		for _, side := range why.Sides {
-			f.Witnesses = append(f.Witnesses, Witness{side.Text, spellTuples(side.Tuples, side.More, name)})
+			if w := (Witness{side.Text, spellTuples(side.Tuples, side.More, name)}); w.Name != w.Value && !slices.Contains(f.Witnesses, w) {
+				f.Witnesses = append(f.Witnesses, w)
+			}
 		}
 	}
 	f.locate(sources)

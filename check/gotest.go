@@ -55,7 +55,7 @@ func writeGoTest(target *session.Target, input *render.State, seen *session.Resu
 	case f.Kind == Panic && !seen.Outcome.Panicked:
 		fmt.Fprintf(t, "defer func() { _ = recover() }()\n%s\ntest.Error(%q)\n", t.call, "the call should have panicked")
 	case f.Kind == Crash || f.Kind == Panic:
-		fmt.Fprintf(t, "%s // %s\n", t.call, firstLine(f.Message))
+		fmt.Fprintf(t, "%s // %s: %s\n", t.call, f.Kind, firstLine(f.Message))
 	case seen.Description == "":
 		fmt.Fprintf(t, "%s\ntest.Error(%q)\n", t.call, "write a check here for: "+broken(f))
 	default:
@@ -99,8 +99,8 @@ func (t *goTest) refuseState(results []string, description string, f *Failure) (
 	if strconv.CanBackquote(description) {
 		literal = "`" + description + "`"
 	}
-	fmt.Fprintf(t, "%s\n\nconst faulty = %s\nif %s(%s) == faulty {\ntest.Error(%q, faulty)\n}\n",
-		t.call, literal, describe, strings.Join(slices.Concat(t.params, results), ", "), broken(f)+" does not hold in")
+	fmt.Fprintf(t, "%s\n\n// The parameters and results as the faulty call left them.\nconst faulty = %s\nif %s(%s) == faulty {\ntest.Error(%q, faulty)\n}\n",
+		t.call, literal, describe, strings.Join(slices.Concat(t.params, results), ", "), "the call breaks "+broken(f)+", and leaves")
 	for _, name := range []string{"fmt", "reflect", "sort", "strings"} {
 		t.Import(name)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -96,6 +97,19 @@ func TestAFilterThatHangsIsNoCounterexample(t *testing.T) {
 func TestTheTimeLimitIsForEachCall(t *testing.T) {
 	t.Parallel()
 	expect(t, checkOne(t, "Slow", check.Config{Limits: worker.Limits{Time: 100 * time.Millisecond}, Bound: 4, Workers: 1}), check.Passed, "781 inputs")
+}
+
+// A pager takes nothing for a while, like a reader who has looked away.
+type pager struct{ away sync.Once }
+
+func (p *pager) Write(data []byte) (int, error) {
+	p.away.Do(func() { time.Sleep(3 * tight.Time) })
+	return len(data), nil
+}
+
+func TestOutputThatIsNotReadIsNoHang(t *testing.T) {
+	t.Parallel()
+	expect(t, checkOne(t, "Loud", check.Config{Limits: tight, Output: &pager{}}), check.Passed)
 }
 
 func TestAnInterruptEndsAHungWorker(t *testing.T) {

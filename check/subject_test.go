@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 	}
 }
 
-const roleVariable = "CHECK_TEST_ROLE"
+const roleVariable, victimVariable = "CHECK_TEST_ROLE", "CHECK_TEST_VICTIM"
 
 var roles = map[string]func(argument string){
 	"resume": resume,
@@ -175,6 +175,16 @@ var digits = subject.Package{Path: "example.com/digits", Name: "digits", Targets
 		}
 		return len(xs)
 	}, isLength),
+	target("Killed", func(xs []int) int {
+		// The first worker to get here stands for one that a scheduler kills.
+		if trigger(xs) && os.Remove(os.Getenv(victimVariable)) == nil {
+			self, _ := os.FindProcess(os.Getpid())
+			_ = self.Kill()
+			select {}
+		}
+		return len(xs)
+	}, isLength),
+	target("Loud", func(xs []int) int { fmt.Print(strings.Repeat("a", 1<<18)); return 0 }, pre("no xs")),
 	{Name: "Uncallable", Err: fmt.Errorf("no type arguments fit")},
 }}
 

@@ -156,14 +156,19 @@ func (t *trial) runStored(ctx context.Context, inputs iter.Seq2[*heap.Heap, erro
 }
 
 // errExcused asks for the inputs from the last batch on to be run again.
-var errExcused = errors.New("the failure came of the reuse of memory")
+var errExcused = errors.New("the failure was no fault of the code")
 
 // conclude takes the error that a run ended with. If that is a finding, it
 // confirms the failure and puts it in the report.
 func (t *trial) conclude(ctx context.Context, err error) error {
-	var f *finding
-	if !errors.As(err, &f) {
+	f := &finding{}
+	if err == nil {
+		f.failure = t.target.Finish(ctx)
+	} else if !errors.As(err, &f) {
 		return err
+	}
+	if f.failure == nil {
+		return nil
 	}
 	t.target.Close(ctx)
 	tally, failure := f.tally, f.failure
@@ -176,8 +181,12 @@ func (t *trial) conclude(ctx context.Context, err error) error {
 	if err != nil {
 		return err
 	}
-	if confirmed.Failures == 0 && f.failure.Death != nil && t.target.Excuse(ctx, f.inputs, f.failure.Death) {
-		return errExcused
+	if confirmed.Failures == 0 && failure.Death != nil {
+		if ctx.Err() == nil && t.target.Excuse(ctx, f.inputs, f.failure.Death) {
+			return errExcused
+		} else if ctx.Err() != nil && !failure.Death.Hung() {
+			return ctx.Err() // a scheduler's signal reaches the workers too
+		}
 	}
 	total := t.headway.Tally
 	total.Cases = slices.Clone(total.Cases)

@@ -169,7 +169,11 @@ func (p *page) failure(f *Failure) {
 		p.lines(margin, p.paint(yellow, f.Flaky.String()))
 	}
 	p.section(fmt.Sprintf("input, of size %d", f.Size), f.Input)
-	p.section("after the call", f.After)
+	if f.After != f.Input {
+		p.section("after the call", f.After)
+	} else if f.After != "" {
+		p.section("after the call", "nothing has changed")
+	}
 	p.section("changes", p.paintDiff(f.Diff))
 	p.section("trace", f.Trace)
 	p.section("replay", f.Replay)

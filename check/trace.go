@@ -45,6 +45,7 @@ func trimFrames(stack string) string {
 	if bystander.MatchString(stack) {
 		return ""
 	}
+	const repeated = " (repeated)"
 	var frames []string
 	lines := strings.Split(stack, "\n")
 	for i := 1; i < len(lines); i++ {
@@ -58,7 +59,12 @@ func trimFrames(stack string) string {
 		case len(frames) == mostFrames:
 			return strings.Join(append(frames, "..."), "\n")
 		default:
-			frames = append(frames, address.ReplaceAllString(function, "")+"\n"+address.ReplaceAllString(file, ""))
+			frame := address.ReplaceAllString(function, "") + "\n" + address.ReplaceAllString(file, "")
+			if n := len(frames); n > 0 && strings.TrimSuffix(frames[n-1], repeated) == frame {
+				frames[n-1] = frame + repeated
+			} else {
+				frames = append(frames, frame)
+			}
 		}
 	}
 	return strings.Join(frames, "\n")

@@ -2,6 +2,7 @@ package session
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/testera-go/testera/check/worker"
@@ -25,6 +26,11 @@ type Death struct {
 
 // Hung reports whether the worker was ended for taking too long.
 func (d *Death) Hung() bool { return d.Cause == wire.Spinning || d.Cause == wire.Blocked }
+
+// signalled reports whether the worker was ended by a signal of the kind that people and schedulers send.
+func (d *Death) signalled() bool {
+	return d.Cause == wire.Unknown && slices.Contains([]string{"signal: killed", "signal: terminated", "signal: interrupt", "signal: hangup"}, d.Exit)
+}
 
 // Reason says in one line what happened.
 func (d *Death) Reason() string {

@@ -87,7 +87,7 @@ func (t *Target) Run(ctx context.Context, in Inputs) (Tally, *Result, error) {
 	tally, err := Ask(ctx, t, worker.Run, in.request(fresh))
 	death := asDeath(err)
 	switch {
-	case death == nil:
+	case death == nil, death.Input == wire.NoInput && death.Cause != wire.Unknown:
 		return in.results(tally, err)
 	case death.Input == wire.NoInput:
 		return Tally{}, &Result{Death: death}, nil
@@ -135,10 +135,19 @@ func (t *Target) Trace(ctx context.Context, in Inputs, died *Result) (Tally, *Re
 	return tally, failure, err
 }
 
-// Excuse reports whether a death among the inputs came of the reuse of their
-// memory, as when the code keeps a pointer to one input and follows it in a
-// later call. Memory is then no longer reused, and they should be run again.
+// mostKills is how many workers of one target may be killed from outside before it counts as a crash.
+const mostKills = 3
+
+// Excuse reports whether a death that does not recur alone was no fault of the
+// code, so that the inputs should be run again. It was none if something else
+// killed the worker, or if the code keeps a pointer to one input and follows it
+// after that memory has been reused, which from then on it is not.
 func (t *Target) Excuse(ctx context.Context, in Inputs, death *Death) bool {
+	if death.signalled() && in.Batch != nil && t.kills < mostKills {
+		t.kills++
+		fmt.Fprintf(t.session.options.Output, "testera: a worker of %s was ended from outside (%s); running its inputs again\n", t.Name, death.Exit)
+		return true
+	}
 	if t.fresh.Load() || in.Batch == nil || death.Input <= 0 {
 		return false
 	}

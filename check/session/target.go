@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"sync"
@@ -29,6 +30,10 @@ type Target struct {
 	session *Session
 	// fresh is set once the code is known not to stand the reuse of its inputs' memory.
 	fresh atomic.Bool
+	// heard is set once a worker whose output is passed on has been put to work.
+	heard atomic.Bool
+	// kills counts the workers that something else has ended.
+	kills int
 	mu    sync.Mutex
 	idle  []*Process
 }
@@ -74,8 +79,14 @@ func (t *Target) Has(verb subject.Verb) bool {
 // Start returns a new worker with the target loaded. The caller closes it.
 func (t *Target) Start(ctx context.Context) (*Process, error) { return t.start(ctx, false) }
 
+// start returns a new worker. Those that watch closely repeat earlier calls, so
+// what they print is dropped, unless no call has been made before.
 func (t *Target) start(ctx context.Context, closely bool) (*Process, error) {
-	p, err := t.session.Start(ctx)
+	output := t.session.options.Output
+	if heard := t.heard.Swap(true); heard && closely {
+		output = io.Discard
+	}
+	p, err := start(ctx, t.session.command, t.session.options.Limits, output)
 	if err != nil {
 		return nil, err
 	}
@@ -95,6 +106,7 @@ func (t *Target) start(ctx context.Context, closely bool) (*Process, error) {
 
 // Ask makes a request of any idle worker of the target, and starts one if there is none.
 func Ask[Request, Reply any](ctx context.Context, t *Target, method worker.Method[Request, Reply], request Request) (reply Reply, err error) {
+	t.heard.Store(true)
 	p := t.takeIdle()
 	if p == nil {
 		if p, err = t.Start(ctx); err != nil {
@@ -129,6 +141,20 @@ func (t *Target) takeIdle() (p *Process) {
 		p, t.idle = t.idle[last], t.idle[:last]
 	}
 	return p
+}
+
+// Finish ends the idle workers. It returns a failure if one has died since its last call.
+func (t *Target) Finish(ctx context.Context) *Result {
+	defer t.Close(ctx)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, p := range t.idle {
+		_, err := Call(ctx, p, worker.Run, worker.Inputs{})
+		if death := asDeath(err); death != nil && !death.signalled() {
+			return &Result{Death: death}
+		}
+	}
+	return nil
 }
 
 // Close ends the idle workers.

@@ -119,7 +119,7 @@ func (d *watchdog) inspect(cpu, used time.Duration) wire.Cause {
 	if _, live := memoryInUse(); live-d.baseBytes > d.limits.Memory {
 		return wire.Memory
 	}
-	if used < tick/2 && !anyRunnable(d.otherStacks()) {
+	if used < tick/2 && !anyHeldUp(d.otherStacks()) {
 		d.blocked += tick - used
 	}
 	limit, spun := d.limits.Time, cpu-d.cpuStart
@@ -141,8 +141,16 @@ func (d *watchdog) otherStacks() []byte {
 	return others
 }
 
-func anyRunnable(stacks []byte) bool {
-	return bytes.Contains(stacks, []byte(" [runnable")) || bytes.Contains(stacks, []byte(" [running"))
+// anyHeldUp reports whether a goroutine waits only for the machine: for a
+// processor, or to write to a disk or to an output that nobody reads just now.
+func anyHeldUp(stacks []byte) bool {
+	for stack := range bytes.SplitSeq(stacks, []byte("\n\n")) {
+		has := func(text string) bool { return bytes.Contains(stack, []byte(text)) }
+		if has(" [runnable") || has(" [running") || has(" [syscall") && has("\nos.(*File).Write") {
+			return true
+		}
+	}
+	return false
 }
 
 // memoryInUse returns the bytes of heap and stacks: with any garbage, and as of the last collection.

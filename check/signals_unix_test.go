@@ -6,9 +6,25 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/testera-go/testera/check"
 )
+
+func TestAWorkerKilledFromOutsideIsNoCounterexample(t *testing.T) {
+	victim := filepath.Join(t.TempDir(), "victim")
+	if err := os.WriteFile(victim, nil, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv(victimVariable, victim)
+	var output strings.Builder
+	expect(t, checkOne(t, "Killed", check.Config{Workers: 1, Output: &output}), check.Passed, "85 inputs")
+	if !strings.Contains(output.String(), "ended from outside") {
+		t.Errorf("the output is %q", &output)
+	}
+}
 
 func TestNothingOutlivesAKilledRun(t *testing.T) {
 	t.Parallel()
