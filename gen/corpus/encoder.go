@@ -7,10 +7,15 @@ import (
 
 // Encoder writes the inputs of one layout as [Encode] would, without building
 // a heap for each. It is for one goroutine.
+//
+// Most inputs have the shape of the one before. So it keeps the text of the last
+// shape, and only puts other constants in the slots of that.
 type Encoder struct {
 	writer
 	root    *node
 	effects []effect // by choice
+	// shape is empty if the input has changed in more than its slots.
+	shape []byte
 }
 
 // effect is what a choice does to the nodes.
@@ -23,6 +28,8 @@ type effect struct {
 	// mentioned gains weight for as long as the choice stands in its cell.
 	mentioned *node
 	weight    int
+	// fitsSlot marks a constant among others in its cell.
+	fitsSlot bool
 	// standing is shared by the choices of a cell.
 	standing **effect
 }
@@ -64,7 +71,11 @@ func (e *Encoder) Set(choices []layout.ChoiceID) {
 		if was == now {
 			continue
 		}
-		*now.standing = now
+		if *now.standing = now; was.fitsSlot && now.fitsSlot {
+			now.node.text = now.content.text
+			continue
+		}
+		e.shape = e.shape[:0]
 		if was.mentioned != nil {
 			was.mentioned.mentions -= was.weight
 		}
@@ -86,7 +97,20 @@ func (e *Encoder) Set(choices []layout.ChoiceID) {
 
 // AppendLine appends the line of the input, which has the given size.
 func (e *Encoder) AppendLine(b []byte, size int) []byte {
-	return Line{Size: size}.appendWith(b, func(b []byte) []byte { return e.input(b, e.root) })
+	return Line{Size: size}.appendWith(b, e.appendInput)
+}
+
+func (e *Encoder) appendInput(b []byte) []byte {
+	if len(e.shape) == 0 {
+		e.shape = e.input(e.shape, e.root)
+		return append(b, e.shape...)
+	}
+	copied := 0
+	for _, s := range e.slots {
+		b = append(append(b, e.shape[copied:s.start]...), s.node.text...)
+		copied = s.end
+	}
+	return append(b, e.shape[copied:]...)
 }
 
 type layoutPlanner struct {
@@ -137,8 +161,10 @@ func (p *layoutPlanner) effect(choice *layout.Choice) effect {
 		e.content = p.box(p.schema.Type(n.typ), &p.nodes[choice.Target])
 	case layout.Constant:
 		constant := p.value(&choice.Value, n.owner)
-		if e.content = constant.content; constant.form != literalForm {
-			e.content = content{form: boxForm, target: constant}
+		e.content.text = string((&writer{schema: p.schema}).content(nil, constant))
+		// The constants of a cell come first, after Absent.
+		if others := p.ChoicesOf(choice.Cell); len(others) > 2 && others[2].Kind == layout.Constant {
+			e.fitsSlot, e.content.form = true, slotForm
 		}
 	case layout.Address:
 		if cell.Role == layout.WindowRole {

@@ -17,6 +17,7 @@ type form uint8
 
 const (
 	literalForm  form = iota // text
+	slotForm                 // text, which the next input may replace
 	recordForm               // parts, each after its key
 	listForm                 // the first length parts
 	mapForm                  // the entries that are present

@@ -20,11 +20,18 @@ type writer struct {
 	labels int
 	// owners are the objects that interior pointers and windows lead into.
 	owners []*node
+	slots  []slot
+}
+
+// slot is where the text of a node stands in that of the input.
+type slot struct {
+	node       *node
+	start, end int
 }
 
 func (w *writer) input(b []byte, root *node) []byte {
 	w.serial++
-	w.labels, w.owners = 0, w.owners[:0]
+	w.labels, w.owners, w.slots = 0, w.owners[:0], w.slots[:0]
 	root.written = w.serial
 	b = w.value(b, root)
 
@@ -80,6 +87,9 @@ func (w *writer) label(b []byte, n *node) []byte {
 func (w *writer) content(b []byte, n *node) []byte {
 	switch n.form {
 	case literalForm:
+		return append(b, n.text...)
+	case slotForm:
+		w.slots = append(w.slots, slot{n, len(b), len(b) + len(n.text)})
 		return append(b, n.text...)
 	case recordForm:
 		return w.fields(append(b, '{'), n)
