@@ -14,6 +14,7 @@ var primitives = map[string]*callee{
 	"old":          {name: "old", primitive: opOld},
 	"fun/least":    {name: "min", primitive: opMin},
 	"fun/greatest": {name: "max", primitive: opMax},
+	"fun/repeated": {name: "repeated", primitive: opRepeated},
 	"fun/range":    {name: "range", primitive: opRange},
 }
 
@@ -97,6 +98,8 @@ func (c *checker) complete(call *term) *term {
 	}
 	return call
 }
+
+func isObject(c *class) bool { return c.object || c == univClass }
 
 func isUniv(c *class) bool { return c == univClass }
 

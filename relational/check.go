@@ -19,6 +19,8 @@ type checker struct {
 	builtins map[string]*leaf
 	// floats lets a whole number stand for a float.
 	floats bool
+	// mixed says that some column may hold strings or floats beside other atoms.
+	mixed bool
 	// macros counts the expansions that are under way.
 	macros int
 }

@@ -48,8 +48,6 @@ const insertion = `
 	param empty Int,Int =
 	param words Int,String = 0 "a", 1 "b"
 	param shapes Int,Circle|Box = 0 o, 1 x
-	param v Any = "a"
-	param w Any = 2
 	result result node = d
 	result ok Bool = True
 	result at Int = 1
@@ -126,7 +124,6 @@ pre (key > 0 implies 1 else 2) = 1 and (key < 0 implies none else t.root) = t.ro
 pre key > 9 implies no node else some node
 pre t.name > "a" and t.name <= "ab" and t.name >= "ab" and t.name < "b" and t.name != ""
 pre t.load > 0 and t.load < 1 and t.load = 0.5 and t.load >= -0.25 and t.load in 0 + 0.5
-pre v < "b" and w < 3 and v <= v and w >= w and not v < w
 pre ascending[words] and not ascending[xs]
 pre t.index["a"].key = 1 and #t.index[String] = 2 and t.index.inds = "a" + "b"
 pre t.root.children[Int] = t.root.(left + right) and t.root.children.elems = t.root.below
@@ -146,6 +143,25 @@ pre xs.idxOf[5] = 0 and xs.lastIdxOf[5] = 2 and no xs.idxOf[4] and #xs.indsOf[5]
 pre xs.hasDups and not words.hasDups and empty.isEmpty and no empty.first and no empty.last
 pre xs.rest = 0 -> 3 + 1 -> 5 and xs.butlast = 0 -> 5 + 1 -> 3 and seq/add[empty, 1] = 0 -> 1
 pre xs.add[9] = xs + 3 -> 9 and xs.setAt[1, 9][1] = 9
+pre xs.insert[1, 9] = 0 -> 5 + 1 -> 9 + 2 -> 3 + 3 -> 5 and xs.insert[3, 9] = xs.add[9] and empty.insert[0, 1] = 0 -> 1
+pre xs.delete[0] = xs.rest and xs.delete[2] = xs.butlast and xs.delete[1] = 0 -> 5 + 1 -> 5
+pre xs.append[xs.rest] = xs + 3 -> 3 + 4 -> 5 and empty.append[xs] = xs and xs.append[empty] = xs
+pre xs.subseq[1, 2] = xs.rest and xs.subseq[0, 1] = xs.butlast and no xs.subseq[2, 1] and xs.rest.reverse = xs.butlast
+pre isSeq[xs] and isSeq[empty] and not isSeq[1 -> 1] and not isSeq[0 -> 1 + 0 -> 2]
+pre range[1, 3] = keys[t] and no range[1, 0] and key.next = 5 and keys[t].prev = xs.inds and no xs.idxOf[4].next
+pre all i: Int | 0 <= i and i < #xs implies some xs[i]
+pre not all i: Int | 0 <= i and i <= #xs implies some xs[i]
+pre #{ i: Int | i > -2 and plus[i, 1] < 20 } = 20 and #{ i: Int | not (i <= 5 or minus[i, 2] >= 9) } = 5
+pre #{ i, j: Int | 0 <= i and i < j and j < 30 } = 435 and #{ j, i: Int | i in xs.inds and i <= j and j < plus[i, 2] } = 6
+pre some i: Int | xs[i] = 3 and i = 1
+pre no i: Int | xs[i] = key
+pre some i: Int | xs[i] = plus[key, 1] and some j: Int | j -> 3 in xs and j < i
+pre all k: Int | k in keys[t] iff k > 0 and k < 4
+pre one k: Int | k = 100 or k in keys[t] and k > 50
+post all i: Int | i != 0 and i != 1 implies xs'[i] = xs[i]
+post not all i: Int | i != 0 implies xs'[i] = xs[i]
+pre all s: String | some t.index[s] implies s < "c"
+post let r = t.root | (r.right.right)' = result and r.right.right' = result
 Tree size = #root.*(left + right) and this.size = size and size = size[this]
 Tree' size = 4
 List size = #head.*next
@@ -158,12 +174,27 @@ node' red = True implies no left + right
 node some left implies left.key < key
 `
 
-func TestContractsMeanWhatTheySay(t *testing.T) {
-	f := newFixture(insertion)
-	for line := range strings.Lines(strings.TrimSpace(truths)) {
+func TestContractsMeanWhatTheySay(t *testing.T) { newFixture(insertion).holds(t, treeFile, truths) }
+
+func TestAnAnyIsOrderedByWhatItHolds(t *testing.T) {
+	newFixture(`
+		param s Any = "a"
+		param i Any = 2
+		param f Int|Float = 0.5
+	`).holds(t, "", `
+		pre s < "b" and s <= s and not s < s
+		pre i < 3 and i >= i and not i > 2 and plus[i, 1] = 3
+		pre f < 0.75 and not f < f
+		pre not s < i and not i < s
+	`)
+}
+
+// holds checks that each line is true, and that its negation is false.
+func (f *fixture) holds(t *testing.T, file, lines string) {
+	for line := range strings.Lines(strings.TrimSpace(lines)) {
 		verb, text, _ := strings.Cut(strings.TrimSpace(line), " ")
 		for directive, want := range map[string]reference.Truth{verb + " " + text: reference.True, verb + " not (" + text + ")": reference.False} {
-			formula, err := f.lower(treeFile, directive)
+			formula, err := f.lower(file, directive)
 			if err != nil {
 				t.Errorf("%s: %v", directive, err)
 				break

@@ -47,13 +47,23 @@ func (l *lowerer) limit(t *term, f frame) declaration {
 		return inner
 	case t.op == syntax.Product:
 		return arrow(t.mults, l.limit(t.args[0], f), l.limit(t.args[1], f))
+	case t.op == opLeaf && t.leaf.refusal != "" && !l.mixed && t.typ.overlaps(textTypes) && !t.typ.mentions(isObject):
+		// No column mixes strings or floats with other atoms, so the types leave only those to univ.
+		return declaration{value: l.builtins["univ"].value}
 	case t.op == syntax.Union && l.contract:
 		// Here a set is called for, so -1 + 0 + 1 cannot be meant as arithmetic.
-		v := combine(core.Union, l.limit(t.args[0], f).value, l.limit(t.args[1], f).value)
+		v := combine(core.Union, l.alternative(t.args[0], f), l.alternative(t.args[1], f))
 		v.Source = f.source(t)
 		return declaration{value: v}
 	}
 	return declaration{value: l.set(t, f)}
+}
+
+func (l *lowerer) alternative(t *term, f frame) value {
+	if t.op == syntax.Union {
+		return l.limit(t, f).value
+	}
+	return l.set(t, f)
 }
 
 func arrow(mults [2]syntax.Mult, left, right declaration) declaration {
@@ -63,6 +73,7 @@ func arrow(mults [2]syntax.Mult, left, right declaration) declaration {
 // within says that r lies within a bound and has its multiplicities.
 func (l *lowerer) within(r *core.Node, bound *term, f frame) *core.Node {
 	limit := l.limit(bound, f)
+	l.endless[limit.Node] = limit.extent != finite
 	if bound.mults[1] == syntax.ExactlyOf {
 		return core.New(core.Equal, r, limit.Node)
 	}
@@ -208,7 +219,7 @@ func (l *lowerer) quantifier(t *term, f frame) value {
 	} else {
 		body = l.formula(t.args[0], inner)
 	}
-	confine(binders, body, t.op)
+	l.confine(binders, body, t.op)
 	if counts || t.op == syntax.Comprehension {
 		v := comprehension(binders, body)
 		if counts {

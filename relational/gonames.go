@@ -126,6 +126,8 @@ func (c *Contracts) typeOf(t Type) bound {
 	typ := bound{products: []product{{}}}
 	for _, column := range t.Columns {
 		c.checker.floats = c.checker.floats || slices.Contains(column, Float)
+		text := slices.Contains(column, Float) || slices.Contains(column, String)
+		c.checker.mixed = c.checker.mixed || text && len(column) > 1 || slices.Contains(column, Any)
 		typ = typ.product(c.unionOf(Union{Members: column}).typ)
 	}
 	return typ

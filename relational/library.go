@@ -17,7 +17,7 @@ var library embed.FS
 const (
 	// libraryPrefix starts the file name in the positions of the library's text.
 	libraryPrefix = "<library>/"
-	shapesPath    = "contract/shapes"
+	shapesFile    = libraryPrefix + "contract/shapes.als"
 )
 
 var parsedLibrary sync.Map

@@ -13,6 +13,8 @@ type lowerer struct {
 	// primed holds the leaves as they are read after the call.
 	primed map[*core.Node]*core.Node
 	calls  map[callKey]value
+	// endless and scalars mark the nodes of a contract that have no end, and those that always have one atom.
+	endless, scalars map[*core.Node]bool
 }
 
 type reading uint8
@@ -29,6 +31,7 @@ func newLowerer(c *checker, r reading) *lowerer {
 	return &lowerer{
 		checker: c, reading: r,
 		primed: map[*core.Node]*core.Node{}, calls: map[callKey]value{},
+		endless: map[*core.Node]bool{}, scalars: map[*core.Node]bool{},
 	}
 }
 
@@ -46,6 +49,8 @@ const (
 type frame struct {
 	env   *binding
 	state state
+	// inAfter says that the state is that of a whole formula, and not of a primed expression.
+	inAfter bool
 	// caller is the user's call that led into the library.
 	caller  *term
 	calling *calling
@@ -63,6 +68,8 @@ type meaning struct {
 	term   *term
 	frame  frame
 	values [states]value
+	// let is the variable, if a let binds it.
+	let *variable
 }
 
 func (f frame) bind(v *variable, m *meaning) frame {
@@ -94,7 +101,7 @@ func (l *lowerer) lower(t *term, f frame) value {
 	l.enter(f.blame(t))
 	v := l.compute(t, f)
 	l.leave()
-	v.ofResult = v.ofResult && t.typ.mentions(func(c *class) bool { return c.object || c == univClass })
+	v.ofResult = v.ofResult && t.typ.mentions(isObject)
 	source := f.source(t)
 	switch {
 	case source == nil, !l.contract && !v.Op.IsFormula():
@@ -106,8 +113,15 @@ func (l *lowerer) lower(t *term, f frame) value {
 		marked.Source = source
 		v.Node = &marked
 	}
+	if v.extent != finite {
+		l.endless[v.Node] = true
+	} else if l.contract && t.op == opLeaf && v.single && v.Arity == 1 && !t.typ.mentions(mayBeNil) {
+		l.scalars[v.Node] = true
+	}
 	return v
 }
+
+func mayBeNil(c *class) bool { return isObject(c) || c == opaqueClass || c == noneClass }
 
 // source returns the text to report for t, if any. The text of a shape is worth
 // quoting, but the place is always in the user's own files.
@@ -117,7 +131,7 @@ func (f frame) source(t *term) *core.Source {
 		return nil
 	case !t.at.module.library:
 		return t.at.Source
-	case f.caller != nil && t.at.Pos.File == libraryPrefix+shapesPath+".als":
+	case f.caller != nil && t.at.Pos.File == shapesFile:
 		return &core.Source{Pos: f.caller.at.Pos, Text: t.at.Text}
 	}
 	return nil
@@ -154,16 +168,20 @@ func (l *lowerer) compute(t *term, f frame) value {
 	case opLeaf:
 		return l.leaf(t, f)
 	case opVariable:
-		return l.read(f.meaningOf(t), f.state)
+		return l.read(f.meaningOf(t), f)
 	case opCall:
 		return l.call(t, f)
 	case syntax.Let:
 		for _, d := range t.decls {
-			f = f.bind(d.vars[0], f.meaningOf(d.bound))
+			m := f.meaningOf(d.bound)
+			if d.bound.op != opVariable {
+				m.let = d.vars[0]
+			}
+			f = f.bind(d.vars[0], m)
 		}
 		return l.lower(t.args[0], f)
 	case syntax.Prime, syntax.After, opOld:
-		f.state = l.shift(t, f)
+		f.state, f.inAfter = l.shift(t), t.op != opOld && t.typ.formula
 		return l.lower(t.args[0], f)
 	case syntax.Block, syntax.And:
 		return value{Node: and(operands(l.formula)...)}
@@ -171,6 +189,8 @@ func (l *lowerer) compute(t *term, f frame) value {
 		return value{Node: core.New(coreOps[t.op], operands(l.formula)...)}
 	case syntax.No, syntax.Some, syntax.Lone, syntax.One, syntax.Count, opMin, opMax:
 		return value{Node: core.New(coreOps[t.op], operands(l.finite)...), single: true}
+	case opRepeated:
+		return value{Node: repeated(l.finite(t.args[0], f))}
 	case syntax.Total:
 		return value{Node: asInteger(l.finite(t.args[0], f))}
 	case syntax.Add, syntax.Subtract, syntax.Multiply, syntax.Divide, syntax.Remainder,
@@ -226,13 +246,16 @@ func (l *lowerer) integer(t *term, f frame) *core.Node {
 	return asInteger(n)
 }
 
-func (l *lowerer) read(m *meaning, s state) value {
-	if m.values[s].Node == nil {
-		f := m.frame
-		f.state = s
-		m.values[s] = l.lower(m.term, f)
+func (l *lowerer) read(m *meaning, use frame) value {
+	if use.inAfter && m.let != nil && m.frame.state != after {
+		refuseSnapshot(m)
 	}
-	return m.values[s]
+	if m.values[use.state].Node == nil {
+		f := m.frame
+		f.state, f.inAfter = use.state, use.inAfter
+		m.values[use.state] = l.lower(m.term, f)
+	}
+	return m.values[use.state]
 }
 
 func equal(a, b *core.Node) *core.Node {
@@ -337,7 +360,7 @@ func (l *lowerer) expandCall(t *term, f frame, caller *term) value {
 	}
 	target := l.target(t)
 	key := callKey{target: target, state: f.state}
-	inner := frame{state: f.state, caller: caller, calling: &calling{t.callee, f.calling}}
+	inner := frame{state: f.state, inAfter: f.inAfter, caller: caller, calling: &calling{t.callee, f.calling}}
 	for i, arg := range t.args {
 		m := f.meaningOf(arg)
 		if inner = inner.bind(target.params[i], m); i < len(key.args) {

@@ -124,8 +124,9 @@ func (l *loader) openAll(m *instance) {
 		waiting = slices.Delete(waiting, ready, ready+1)
 	}
 	implicit := func(alias, name string) {
-		if file := libraryFile(name); file != m.file && !slices.ContainsFunc(m.opens, func(o opening) bool { return o.alias == alias }) {
-			m.open(alias, l.instantiate(file, nil, m.path+alias+"/", core.Pos{File: m.file.Path, Line: 1, Column: 1}).module, false)
+		o := syntax.Open{Path: syntax.Ident{Name: name, Pos: core.Pos{File: m.file.Path, Line: 1, Column: 1}}, Alias: alias, Private: m.library}
+		if !slices.Contains(l.opening, l.find(m, o.Path)) && !slices.ContainsFunc(m.opens, func(o opening) bool { return o.alias == alias }) {
+			l.open(m, o)
 		}
 	}
 	if implicit("integer", "util/integer"); m.file.UsesSeq {

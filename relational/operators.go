@@ -42,6 +42,8 @@ func (c *checker) infer(t *term) bound {
 		return all(c.formula, formulaType)
 	case syntax.No, syntax.Some, syntax.Lone, syntax.One:
 		return all(c.relation, formulaType)
+	case opRepeated:
+		return all(c.relation, args[0].typ)
 	case syntax.Count:
 		return all(c.relation, intType)
 	case syntax.Total, syntax.Sum, syntax.Add, syntax.Subtract, syntax.Multiply, syntax.Divide, syntax.Remainder,
@@ -140,7 +142,9 @@ func (c *checker) compare(t *term) {
 
 // strict reports whether to refuse what the types show to be empty. Alloy
 // allows it with a warning; in a contract it would pass whatever the code does.
-func (c *checker) strict(t *term) bool { return c.contract && !t.at.generic }
+func (c *checker) strict(t *term) bool {
+	return c.contract && (!t.at.generic || t.at.Pos.File == shapesFile)
+}
 
 var textTypes = typeOf(stringClass).with(product{floatClass})
 

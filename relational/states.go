@@ -1,12 +1,14 @@
 package relational
 
 import (
+	"slices"
+
 	"github.com/testera-go/testera/relational/core"
 	"github.com/testera-go/testera/relational/syntax"
 )
 
 // shift returns the state in which a prime, an after or an old reads its operand.
-func (l *lowerer) shift(t *term, f frame) state {
+func (l *lowerer) shift(t *term) state {
 	switch {
 	case l.reading == anInvariant:
 		t.at.fail("an invariant speaks of one state, so it cannot use a prime, after or old; put this in a post")
@@ -70,6 +72,25 @@ func (l *lowerer) refuseSlips(t *term, f frame, a, b value) {
 				"write %s', or put a prime after the whole expression, or after before the formula", at.quote(), field, field)
 		}
 	}
+}
+
+// refuseSnapshot refuses "let s = keys[t] | after keys[t] = s". It looks like a
+// copy from before the call, but s would be read again, and the formula be true.
+func refuseSnapshot(m *meaning) {
+	if text := m.term.at.quote(); dependsOnState(m.term, map[*term]bool{}) {
+		m.term.at.fail("%s is used under after, where %s would be read again after the call; "+
+			"write let %s = old[%s], or else (%s)'", m.let.name, text, m.let.name, text, text)
+	}
+}
+
+func dependsOnState(t *term, seen map[*term]bool) bool {
+	if seen[t] || t.op == syntax.Prime || t.op == syntax.After || t.op == opOld {
+		return false
+	}
+	seen[t] = true
+	return t.op == opLeaf && t.leaf.role == Contents || t.op == opCall && !t.callee.home.library ||
+		slices.ContainsFunc(t.args, func(arg *term) bool { return dependsOnState(arg, seen) }) ||
+		slices.ContainsFunc(t.decls, func(d decl) bool { return dependsOnState(d.bound, seen) })
 }
 
 func isNumeric(t *term) bool { return t.typ.only(intClass) || t.typ.only(floatClass) }

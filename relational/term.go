@@ -18,6 +18,7 @@ const (
 	opOld                             // a
 	opMin                             // set
 	opMax                             // set
+	opRepeated                        // r: the tuples that two operands of a union both have
 	opRange                           // i, j
 )
 

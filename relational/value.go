@@ -155,14 +155,40 @@ func union(arity int, operands ...*core.Node) *core.Node {
 	return core.New(core.Union, union(arity, operands[:half]...), union(arity, operands[half:]...))
 }
 
-// disjoint says that no two relations share a tuple, in n log n nodes.
-func disjoint(relations []*core.Node) []*core.Node {
+// overlaps returns relations, of n log n nodes in all, that hold each tuple that two of the given ones share.
+func overlaps(relations []*core.Node) []*core.Node {
 	if len(relations) < 2 {
 		return nil
 	}
 	arity, left, right := relations[0].Arity, relations[:len(relations)/2], relations[len(relations)/2:]
-	apart := core.New(core.No, core.New(core.Intersection, union(arity, left...), union(arity, right...)))
-	return append(append(disjoint(left), disjoint(right)...), apart)
+	return append(append(overlaps(left), overlaps(right)...), core.New(core.Intersection, union(arity, left...), union(arity, right...)))
+}
+
+// disjoint says that no two relations share a tuple.
+func disjoint(relations []*core.Node) []*core.Node {
+	formulas := overlaps(relations)
+	for i, shared := range formulas {
+		formulas[i] = core.New(core.No, shared)
+	}
+	return formulas
+}
+
+// repeated returns the tuples that a union has from more than one of its
+// operands. It is how tree[root, left + right] sees a child on both sides.
+func repeated(r *core.Node) *core.Node {
+	var operands []*core.Node
+	seen := map[*core.Node]bool{}
+	for pending := []*core.Node{r}; len(pending) > 0; pending = pending[1:] {
+		switch n := pending[0]; {
+		case seen[n]:
+		case n.Op == core.Union:
+			pending = append(pending, n.Args...)
+		default:
+			operands = append(operands, n)
+		}
+		seen[pending[0]] = true
+	}
+	return union(r.Arity, overlaps(operands)...)
 }
 
 // firstColumn returns the atoms that the tuples of r start with.

@@ -1,9 +1,125 @@
-// The shapes that Go data structures commonly have. Each speaks of what its
-// root reaches, says as much as it can about one node at a time, and counts nothing.
+// The shapes that Go data structures commonly have. Each speaks only of what its
+// root reaches, says what it can about one node at a time, and counts nothing
+// that a search would have to, so that wrong choices are ruled out early.
 
 // From each object to the elements of its slice, array or map.
-fun links[f: univ -> univ -> univ]: f.univ.univ -> univ.(univ.f) { { n: f.univ.univ, m: univ.(n.f) } }
+fun links[field: univ -> univ -> univ]: field.univ.univ -> field[univ][univ] {
+  { node: field.univ.univ, element: node.field[univ] }
+}
+
+// Lists
 
 pred list[head: set univ, next: univ -> univ] {
-  all n: head.*next | n !in n.^next
+  all node: head.*next | node !in node.^next
+}
+
+pred list[head, tail: set univ, next: univ -> univ] {
+  list[head, next]
+  tail in head.*next
+  all node: head.*next | no node.next iff node = tail
+}
+
+pred ring[head: set univ, next: univ -> univ] {
+  all node: head.*next | some node.next and head in node.^next
+}
+
+pred doublyLinked[head: set univ, next, prev: univ -> univ] {
+  no head.prev
+  backLinks[head, next, prev]
+}
+
+pred doublyLinked[head, tail: set univ, next, prev: univ -> univ] {
+  doublyLinked[head, next, prev]
+  tail in head.*next
+  all node: head.*next | no node.next iff node = tail
+}
+
+pred doublyLinkedRing[head: set univ, next, prev: univ -> univ] {
+  all node: head.*next | node.next.prev = node
+}
+
+private pred backLinks[root: set univ, link, back: univ -> univ] {
+  all node: root.*link, successor: node.link | successor.back = node
+}
+
+// Trees and graphs
+
+pred dag[root: set univ, link: univ -> univ] {
+  all node: root.*link | node !in node.^link
+}
+
+pred dag[root: set univ, children: univ -> univ -> univ] { dag[root, links[children]] }
+
+// With link = left + right, a node may not have one child in both.
+pred tree[root: set univ, link: univ -> univ] {
+  all node: root.*link {
+    no node.link & root
+    lone link.node & root.*link
+    no node.(fun/repeated[link])
+  }
+}
+
+pred tree[root: set univ, left, right: univ -> univ] { tree[root, left + right] }
+
+pred tree[root: set univ, children: univ -> univ -> univ] {
+  tree[root, links[children]]
+  all node: root.*(links[children]) | distinct[node.children]
+}
+
+pred parentLinks[root: set univ, link, parent: univ -> univ] {
+  no root.parent
+  backLinks[root, link, parent]
+}
+
+pred parentLinks[root: set univ, left, right, parent: univ -> univ] { parentLinks[root, left + right, parent] }
+
+pred parentLinks[root: set univ, children: univ -> univ -> univ, parent: univ -> univ] {
+  parentLinks[root, links[children], parent]
+}
+
+// Orders
+
+pred sorted[xs: Int -> univ] { all i: xs.inds - 0 | xs[minus[i, 1]] <= xs[i] }
+pred sorted[xs: Int -> univ, key: univ -> univ] { sorted[xs.key] }
+
+pred sorted[head: set univ, next, key: univ -> univ] {
+  all node: head.*next, successor: node.next - head | node.key <= successor.key
+}
+
+pred strictlySorted[xs: Int -> univ] { all i: xs.inds - 0 | xs[minus[i, 1]] < xs[i] }
+pred strictlySorted[xs: Int -> univ, key: univ -> univ] { strictlySorted[xs.key] }
+
+pred strictlySorted[head: set univ, next, key: univ -> univ] {
+  all node: head.*next, successor: node.next - head | node.key < successor.key
+}
+
+pred searchOrder[root: set univ, left, right, key: univ -> univ] {
+  all node: root.*(left + right) {
+    all below: node.left.*(left + right) | below.key < node.key
+    all below: node.right.*(left + right) | node.key < below.key
+  }
+}
+
+pred heapOrder[xs: Int -> univ] { all i: xs.inds - 0 | xs[div[minus[i, 1], 2]] <= xs[i] }
+pred heapOrder[xs: Int -> univ, key: univ -> univ] { heapOrder[xs.key] }
+
+pred heapOrder[root: set univ, link, key: univ -> univ] {
+  all node: root.*link, child: node.link | node.key <= child.key
+}
+
+pred maxHeapOrder[xs: Int -> univ] { all i: xs.inds - 0 | xs[div[minus[i, 1], 2]] >= xs[i] }
+pred maxHeapOrder[xs: Int -> univ, key: univ -> univ] { maxHeapOrder[xs.key] }
+
+pred maxHeapOrder[root: set univ, link, key: univ -> univ] {
+  all node: root.*link, child: node.link | node.key >= child.key
+}
+
+// Contents
+
+pred distinct[xs: univ -> univ] { all element: xs.elems | lone xs.element }
+
+pred permutation[xs: Int -> Int] { xs.elems = xs.inds and distinct[xs] }
+
+pred permutation[xs, ys: Int -> univ] {
+  all element: xs.elems + ys.elems | #xs.element = #ys.element
 }

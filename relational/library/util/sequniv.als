@@ -1,7 +1,7 @@
 // Sequences indexed by seq/Int. The keyword seq opens this module. What would not fit in the scope of seq is cut off.
 module util/sequniv
 
-open util/integer as ui
+private open util/integer as ui
 
 pred isSeq[s: Int -> univ] { s in seq univ }
 pred isEmpty[s: Int -> univ] { no s }
