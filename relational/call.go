@@ -27,11 +27,11 @@ func (f *callee) arity() int {
 	case f.function == nil:
 		return 1
 	}
-	count := 0
+	n := 0
 	for _, d := range f.function.Params {
-		count += len(d.Names)
+		n += len(d.Names)
 	}
-	return count
+	return n
 }
 
 // String spells the callee with its parameters.
@@ -133,11 +133,14 @@ func (c *checker) refusePartial(t *term) {
 	if t.fault != nil && (partial.callee.home == nil || partial.callee.home.library) {
 		panic(t.fault)
 	}
-	arguments := fmt.Sprint(partial.callee.arity(), " arguments")
-	if partial.callee.arity() == 1 {
-		arguments = "1 argument"
+	t.at.fail("%v takes %s, but has %d here", partial.callee, count(partial.callee.arity(), "argument"), len(partial.args))
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
 	}
-	t.at.fail("%v takes %s, but has %d here", partial.callee, arguments, len(partial.args))
+	return fmt.Sprint(n, " ", noun)
 }
 
 // signature returns f under its declared types. A contract's functions are

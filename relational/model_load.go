@@ -157,7 +157,7 @@ func withAliases(file *syntax.File) []syntax.Open {
 func (l *loader) open(m *instance, o syntax.Open) {
 	file := l.find(m, o.Path)
 	if len(o.Args) != len(file.Params) {
-		syntax.Fail(o.Path.Pos, "the module %s has %d parameters, but is given %d", o.Path.Name, len(file.Params), len(o.Args))
+		syntax.Fail(o.Path.Pos, "the module %s has %s, but is given %d", o.Path.Name, count(len(file.Params), "parameter"), len(o.Args))
 	}
 	var args []*sig
 	for _, arg := range o.Args {

@@ -185,6 +185,8 @@ func (c *checker) refuseName(at site, name string) {
 		at.fail("%s belongs to Alloy's meta model, which is not supported", name)
 	case c.contract && goHabits[name] != "":
 		at.fail("unknown name %s; %s", name, goHabits[name])
+	case base != name && at.local(strings.TrimSuffix(name, "/"+base)) != nil:
+		at.fail("unknown name %s; to divide, write div[%s, %s]", name, strings.TrimSuffix(name, "/"+base), base)
 	case at.declaration && len(at.module.findCallees(name)) > 0:
 		at.fail("%s is a function, which the type of a field or a parameter cannot call", name)
 	}

@@ -195,6 +195,9 @@ func (c *checker) unary(t *term) bound {
 		if c.contract && a.typ.hasArity(3) {
 			hint = "; for a slice or map field f, use the relation to its elements, links[f]"
 		}
+		if c.contract && t.op == syntax.ReflexiveClosure && a.typ.hasArity(1) {
+			hint = "; a pointer is its object, so write " + a.at.quote() + ", with no *"
+		}
 		t.at.fail("~, ^ and * need a binary relation, but %s is %v%s", a.at.quote(), a.typ, hint)
 	case t.op == syntax.Transpose:
 		return a.typ.transpose()

@@ -43,6 +43,9 @@ func (c *checker) apply(at site, head, arg *term) *term {
 		if reading.op == opPartial {
 			return c.pass(at, reading, arg)
 		}
+		if reading.op == opCall && reading.typ.formula {
+			at.fail("%v takes %s, but has more here", reading.callee, count(len(reading.args), "argument"))
+		}
 		return c.build(&term{op: syntax.Dot, at: at, label: reading.label}, arg, reading)
 	})
 	return choice(at, readings, cmp.Or(head.fault, fault))

@@ -137,7 +137,7 @@ func (f *fixture) lower(file, directive string) (*core.Node, error) {
 		return nil, err
 	}
 	verb, text, _ := strings.Cut(directive, " ")
-	source := core.Source{Pos: core.Pos{File: "code.go", Line: 1, Column: 1}, Text: text}
+	source := core.Source{Pos: core.Pos{File: "code.go", Line: 1, Column: len(verb) + 2}, Text: text}
 	switch verb {
 	case "pre":
 		return contracts.Pre(source, f.bindings)

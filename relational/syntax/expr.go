@@ -1,5 +1,7 @@
 package syntax
 
+import "slices"
+
 // level is how tightly an operator binds.
 type level uint8
 
@@ -147,6 +149,9 @@ func (p *parser) complete(first *token, left *Expr, o operator, length int) *Exp
 	if o.op == In {
 		right = asBound(right)
 	}
+	if next, length := p.infix(); o.level == compareLevel && length > 0 && next.level == compareLevel {
+		Fail(first.pos, "comparisons do not chain; join them with and, as in a < b and b < c")
+	}
 	e := p.node(first, o.op, left, right)
 	if lead == "not" {
 		return p.node(first, Not, e)
@@ -201,7 +206,9 @@ func (p *parser) unary() *Expr {
 	if !ok || p.atName() {
 		return p.primary()
 	}
-	if next := p.peek(1); next.kind == endToken || infixes[p.symbol(1)].level == compareLevel || p.symbol(1) == "." {
+	if next := p.symbol(1); symbol == "int" && slices.Contains([]string{"]", ")", ",", "|", "{", "->"}, next) && p.symbol(-1) != "." {
+		Fail(first.pos, "the set of integers is written Int")
+	} else if p.peek(1).kind == endToken || infixes[next].level == compareLevel || next == "." {
 		p.unexpected("an expression")
 	}
 	p.advance()
@@ -225,7 +232,7 @@ func (p *parser) atQuantifier() bool {
 	if p.symbol(0) == "all" && p.peek(1).kind == nameToken {
 		return true
 	}
-	if p.index > 0 && (p.symbol(-1) == ":" || p.symbol(-1) == "disj") {
+	if p.symbol(-1) == ":" || p.symbol(-1) == "disj" {
 		return false
 	}
 	return p.atDecl(1)

@@ -102,9 +102,13 @@ func DeclaresSig(text string) bool {
 		if kind == nameToken && (previous == "sig" || previous == "enum") || inHeader && word == "[" {
 			return true
 		}
-		if previous = ""; kind == symbolToken {
-			previous, inHeader = word, word == "module" || inHeader && word == "/"
+		if kind == symbolToken {
+			inHeader = word == "module" || inHeader && word == "/"
 		}
+		if previous == "." || kind != symbolToken { // t.sig is a slip for t.sig_
+			word = ""
+		}
+		previous = word
 	}
 	return false
 }

@@ -101,7 +101,9 @@ func Recover(err *error) {
 	}
 }
 
-func (p *parser) peek(ahead int) *token { return &p.tokens[min(p.index+ahead, len(p.tokens)-1)] }
+func (p *parser) peek(ahead int) *token {
+	return &p.tokens[max(0, min(p.index+ahead, len(p.tokens)-1))]
+}
 
 func (p *parser) advance() *token {
 	t := p.peek(0)
@@ -138,6 +140,8 @@ func (p *parser) since(first *token) core.Source {
 
 // habits explain the tokens that people bring from other languages.
 var habits = map[string]string{
+	":": "a part of a sequence is xs.subseq[from, to], with both ends included",
+	"[": "the type of a slice is written seq T",
 	"(": "arguments go in square brackets, and the length of xs is #xs",
 	"*": "to multiply, write mul[a, b]",
 	"/": "to divide, write div[a, b]",
