@@ -372,7 +372,7 @@ func (l *lowerer) expandCall(t *term, f frame, caller *term) value {
 		v = l.lower(target.body, inner)
 		v.single = v.single || target.result != nil && !t.callee.home.library && decl{bound: target.result}.isSingle()
 		// Within the library, the sources of nodes depend on the caller.
-		if len(t.args) <= len(key.args) && !(l.contract && t.callee.home.library) {
+		if len(t.args) <= len(key.args) && (!l.contract || !t.callee.home.library) {
 			l.calls[key] = v
 		}
 	}

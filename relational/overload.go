@@ -39,7 +39,12 @@ func (c *checker) apply(at site, head, arg *term) *term {
 		return arg // Int[i], a cast from older versions of Alloy
 	}
 	c.spend(at, len(head.readings()))
-	readings, fault := c.tryEach(head.readings(), func(reading *term) *term {
+	candidates := head.readings()
+	if c.contract && len(candidates) > 1 && candidates[0].typ.arity() == 1 && !arg.typ.hasArity(2) {
+		// In n.key, a parameter called key is the least likely meaning, and its fault the least helpful.
+		candidates = append(slices.Clone(candidates[1:]), candidates[0])
+	}
+	readings, fault := c.tryEach(candidates, func(reading *term) *term {
 		if reading.op == opPartial {
 			return c.pass(at, reading, arg)
 		}

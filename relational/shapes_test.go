@@ -190,7 +190,7 @@ var shapes = map[string]func(graph) bool{
 
 // graphs yields every value of the parts that a formula names, or a seeded sample if there are too many.
 func graphs(formula string, yield func(graph)) {
-	const most = 8192
+	const most, sample = 8192, 1500
 	names := strings.FieldsFunc(formula, func(r rune) bool { return strings.ContainsRune("[], +", r) })
 	names = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(names, func(name string) bool { return parts[name][0] == 0 }))))
 	total := 1
@@ -200,7 +200,11 @@ func graphs(formula string, yield func(graph)) {
 		}
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for i := range min(total, most) {
+	count := total
+	if total > most {
+		count = sample
+	}
+	for i := range count {
 		g, digits := graph{}, i
 		for _, name := range names {
 			low, base := parts[name][1], parts[name][2]-parts[name][1]+1

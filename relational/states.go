@@ -100,7 +100,7 @@ func refuseArithmetic(t *term) {
 	if t.op == syntax.Difference {
 		sign, meaning, function = "-", "difference", "minus"
 	}
-	if t.typ.only(floatClass) {
+	if t.typ.overlaps(typeOf(floatClass)) && !t.args[0].typ.only(intClass) {
 		t.at.fail("%s is the %s of sets, and formulas have no arithmetic on floats; use an assert", sign, meaning)
 	}
 	t.at.fail("%s is the %s of sets, not arithmetic; write %s[%s, %s]", sign, meaning, function, t.args[0].at.quote(), t.args[1].at.quote())

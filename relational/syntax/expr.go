@@ -218,9 +218,10 @@ func (p *parser) unary() *Expr {
 		return p.node(first, Total, operand)
 	}
 	e := p.node(first, prefix.op, p.binary(prefix.level))
-	if symbol == "set" {
+	switch symbol {
+	case "set":
 		e.Mults[1] = SetOf
-	} else if symbol == "seq" {
+	case "seq":
 		e.Mults[1] = SeqOf
 	}
 	return e

@@ -9,7 +9,7 @@ sig Day { next: lone Hour, name": String }
 sig Link { to: lone Link } { this !in this.^@to and isLink }
 
 pred isLink[l: Link] { l.to != l }
-pred Day.isFree { no (Day <: next)[this] }
+pred Day.isFree { no this.next & Hour }
 fun Hour.later[n: Int]: set Hour { n > 0 implies this.nexts else none }
 fun size[d: Day]: Int { 1 }
 fun size[h: Hour]: Int { 2 }
@@ -21,10 +21,10 @@ let either[a, b] = a + b
 fact { Day.name" in "work" + "rest" }
 
 overloadedByType: check { all d: Day, h: Hour | d.size = 1 and size[h] = 2 and h.next = h.(hours/next) }
-overloadedByContext: check { all d: Day | d.next & Day = d.(ordering/next) and Hour in first.*(hours/next) }
+overloadedByContext: check { all d: Day | d.next & Day = d.(ordering/next) and Hour in hours/first.*next }
 receiver: check { all h: Hour | h.later[1] = later[h, 1] and no h.later[0] }
 sigFact: check { no iden & ^to }
-macros: check { all a, b: Day | both[free, a, b] iff no either[a, b].(Day <: next) }
+macros: check { all a, b: Day | both[free, a, b] iff no either[a, b].next & Hour }
 strings: run { #Day.name" = 2 }
 noOtherStrings: check { String = "work" + "rest" }
 oneInstance: check { days/Stack = same/Stack and no days/Stack & times/Stack }

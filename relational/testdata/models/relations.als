@@ -3,7 +3,7 @@ open util/ternary
 
 sig V { e: set V, t: V -> V }
 
-columns: check { rel/dom[e] = e.V and rel/ran[e] = V.e }
+columns: check { graph/rel/dom[e] = e.V and ran[e] = V.e }
 functions: check {
   total[e, V] iff e in V -> some V
   functional[e, V] iff e in V -> lone V

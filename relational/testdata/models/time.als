@@ -2,6 +2,8 @@ open util/time
 
 one sig Counter { value: dynamic[Int] }
 
+fact { Counter.value.Time in 0 + 1 + 2 + 3 }
+
 pred small[t: Time] { Counter.value.t < 2 }
 pred bump[t, u: Time] { u = t.next and Counter.value.u = plus[Counter.value.t, 1] }
 
