@@ -2,6 +2,7 @@ package testera
 
 import (
 	"fmt"
+	"path/filepath"
 	"reflect"
 	"runtime"
 	"slices"
@@ -104,6 +105,15 @@ func Definitions(text string) Option {
 	// The blank lines make positions in the text those of the Go file.
 	file := subject.File{Name: at.File, Text: strings.Repeat("\n", at.Line-1) + text}
 	return Option{func(s *setup) { s.pkg.Files = append(s.pkg.Files, file) }}
+}
+
+// Import reads the preds and funs of an .als file in another directory. A
+// relative path starts from the directory of the test.
+func Import(path string) Option {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(startDir, path)
+	}
+	return Option{func(s *setup) { s.imports = append(s.imports, path) }}
 }
 
 // Range gives a parameter, or a field named as Type.field, the integers from

@@ -3,6 +3,7 @@ package testera
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 	"os"
 	"path"
@@ -29,6 +30,7 @@ type setup struct {
 	pkg     subject.Package
 	target  subject.Target
 	in, out reflect.Type
+	imports []string
 
 	bound, shortBound, workers int
 	// shortened is set if go test -short has lowered the bound.
@@ -83,23 +85,30 @@ func splitFuncName(pc uintptr) (importPath, name string) {
 	return importPath, name
 }
 
-// readFiles adds the .als files of the package that are not models of their own.
+// readFiles adds the imported .als files, and those of the package that are not models of their own.
 func (s *setup) readFiles() error {
 	entries, err := os.ReadDir(startDir)
+	if err != nil {
+		return err
+	}
+	names := slices.Clone(s.imports)
 	for _, entry := range entries {
-		if entry.IsDir() || filepath.Ext(entry.Name()) != ".als" || strings.ContainsAny(entry.Name()[:1], "._") {
-			continue
-		}
-		name := filepath.Join(startDir, entry.Name())
-		text, err := os.ReadFile(name)
-		if err != nil {
-			return err
-		}
-		if !relational.DeclaresSig(text) {
-			s.pkg.Files = append(s.pkg.Files, subject.File{Name: name, Text: string(text)})
+		if !entry.IsDir() && filepath.Ext(entry.Name()) == ".als" && !strings.ContainsAny(entry.Name()[:1], "._") {
+			names = append(names, filepath.Join(startDir, entry.Name()))
 		}
 	}
-	return err
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		text, err := os.ReadFile(name)
+		switch {
+		case err != nil:
+			return err
+		case !relational.DeclaresSig(text):
+			s.pkg.Files = append(s.pkg.Files, subject.File{Name: name, Text: string(text)})
+		case slices.Contains(s.imports, name):
+			return fmt.Errorf("%s declares a sig, so it is a model of its own and cannot be imported", name)
+		}
+	}
+	return nil
 }
 
 // entry returns what is known of a type, to be added to.

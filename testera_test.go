@@ -130,6 +130,7 @@ func TestMistakesFailTheTest(t *testing.T) {
 		{testera.Range("Tree.kye", 0, 1), "kye"},
 		{testera.Definitions("\npred p {"), "testera_test.go:"},
 		{testera.Assume(func(int) bool { return true }), "takes int, but the input is"},
+		{testera.Import("absent.als"), "absent.als"},
 		{testera.Bound(-1), "negative"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
