@@ -1,8 +1,6 @@
 package gen
 
 import (
-	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/testera-go/testera/gen/layout"
@@ -12,6 +10,10 @@ import (
 // Objects are numbered by first mention. Go through the cells of the root, and
 // then those of each pool's objects in order of number: a pointer may point at,
 // or into, an object that is already mentioned or the next one of its pool.
+//
+// Secondary pointers are put off. Only when the traversal has run out of objects
+// does the first of them that leads to a new one give it the next number.
+//
 // Renaming objects does not change this traversal, so each input has exactly one
 // such numbering, and no test for isomorphism is needed afterwards.
 
@@ -42,25 +44,39 @@ func eachPlace(l *layout.Layout, id layout.PlaceID, visit func(layout.PlaceID)) 
 	}
 }
 
+// isSecondary reports whether numbering puts off the pointer in a place.
+func (s *Space) isSecondary(l *layout.Layout, id layout.PlaceID) bool {
+	return l.Unordered || slices.Contains(s.secondary, s.relationOf(l, id))
+}
+
 // firstDomains returns the choices that are left when each pointer so far may
 // have mentioned at most one new object. Most pointers of a layout cannot be
 // chosen, and this keeps them from ever getting a gate.
-func firstDomains(l *layout.Layout) domains {
+func (s *Space) firstDomains(l *layout.Layout) domains {
 	possible, seats := make(domains, len(l.Cells)), seatsOf(l)
 	mentioned := make([]int, len(l.Pools)) // at most
-	for i, object := range l.Objects {
-		exists := i == 0 || seats[object].number < mentioned[seats[object].pool]
+	// endless marks the pools that may get another object whenever they run out.
+	endless := slices.Repeat([]bool{l.Unordered}, len(l.Pools))
+	for _, object := range l.Objects {
+		own, exists := seats[object]
+		if exists && endless[own.pool] {
+			mentioned[own.pool] = max(mentioned[own.pool], own.number+1)
+		}
+		exists = !exists || own.number < mentioned[own.pool]
 		eachPlace(l, object, func(id layout.PlaceID) {
 			var reached []int
 			mention := func(choice *layout.Choice) bool {
-				if choice.Kind != layout.Address {
+				to, ok := seats[l.Object(choice.Target)]
+				switch {
+				case !ok || choice.Kind != layout.Address:
 					return true
+				case s.isSecondary(l, id):
+					endless[to.pool] = true
+					return true
+				case !slices.Contains(reached, to.pool):
+					reached = append(reached, to.pool)
 				}
-				s, ok := seats[l.Object(choice.Target)]
-				if ok && !slices.Contains(reached, s.pool) {
-					reached = append(reached, s.pool)
-				}
-				return !ok || l.Unordered || s.number <= mentioned[s.pool]
+				return to.number <= mentioned[to.pool]
 			}
 			for _, cell := range l.Places[id].Cells() {
 				if cell == layout.NoCell {
@@ -76,41 +92,33 @@ func firstDomains(l *layout.Layout) domains {
 				mentioned[pool]++
 			}
 		})
-		if l.Unordered {
-			// No traversal fixes the numbers, so any object may be any of its type.
-			mentioned = slices.Repeat([]int{len(l.Objects)}, len(l.Pools))
-		}
 	}
 	return possible
 }
 
+// numbering is the state of the traversal, as literals.
+type numbering struct {
+	*encoding
+	seats map[layout.PlaceID]seat
+	// mentioned says, by pool and number, that an object has been so far.
+	mentioned [][]lit
+	putOff    [][]pointer // by pool
+	// byInterior says that some object may have got its number from a pointer into it.
+	byInterior lit
+}
+
+// pointer says, for each number of a pool, when a cell leads to that object, and when to that or a later one.
+type pointer struct{ to, from []lit }
+
 // number requires that the objects be numbered by first mention. It returns
-// "some object is first mentioned by a pointer into it".
-func (e *encoding) number() (byInterior lit) {
-	l, seats := e.layout, seatsOf(e.layout)
-	mentioned := make([][]lit, len(l.Pools)) // so far, by pool and number
-	for p, pool := range l.Pools {
-		mentioned[p] = make([]lit, len(pool))
+// when some may have been mentioned only by a pointer into it.
+func (e *encoding) number() lit {
+	l := e.layout
+	n := &numbering{encoding: e, seats: seatsOf(l), putOff: make([][]pointer, len(l.Pools))}
+	for _, pool := range l.Pools {
+		n.mentioned = append(n.mentioned, make([]lit, len(pool)))
 	}
-	traverse := func(id layout.PlaceID) {
-		cell := l.Places[id].Value
-		if cell == layout.NoCell {
-			return
-		}
-		for _, choice := range e.cells[cell].Choices {
-			target := l.Choices[choice].Target
-			if s, ok := seats[l.Object(target)]; ok && l.Choices[choice].Kind == layout.Address && target != l.Object(target) {
-				byInterior = e.Or(byInterior, e.And(e.chosen[choice], mentioned[s.pool][s.number].Not()))
-			}
-		}
-		for s, pointers := range e.mentionsBy(cell, seats) {
-			so := mentioned[s.pool]
-			if so[s.number] = e.Or(so[s.number], pointers); s.number > 0 {
-				e.require(e.Implies(so[s.number], so[s.number-1]))
-			}
-		}
-	}
-	eachPlace(l, l.Objects[0], traverse)
+	eachPlace(l, l.Objects[0], n.traverse)
 	for p, pool := range l.Pools {
 		earlier := circuit.True
 		for number, objects := range pool {
@@ -119,34 +127,64 @@ func (e *encoding) number() (byInterior lit) {
 				present[i] = e.present[object]
 			}
 			exists := e.Or(present...)
-			e.require(e.AtMostOne(present...), e.Iff(exists, mentioned[p][number]), e.Implies(exists, earlier))
+			e.require(e.AtMostOne(present...), e.Iff(exists, n.introduce(seat{p, number})), e.Implies(exists, earlier))
 			// From here on the two are the same, and this one is often a constant.
-			mentioned[p][number], earlier = exists, exists
+			n.mentioned[p][number], earlier = exists, exists
 			for _, object := range objects {
-				eachPlace(l, object, traverse)
+				eachPlace(l, object, n.traverse)
 			}
 		}
 	}
-	return byInterior
+	return n.byInterior
 }
 
-// mentionsBy yields each seat that a cell may point at or into, and when it does.
-// Later numbers come first, so that each sees the earlier ones as they were before the cell.
-func (e *encoding) mentionsBy(cell layout.CellID, seats map[layout.PlaceID]seat) iter.Seq2[seat, lit] {
-	var order []seat
-	pointers := map[seat]lit{}
-	for _, id := range e.cells[cell].Choices {
-		if choice := &e.layout.Choices[id]; choice.Kind == layout.Address {
-			if s, ok := seats[e.layout.Object(choice.Target)]; ok {
-				order, pointers[s] = append(order, s), e.Or(pointers[s], e.chosen[id])
-			}
+// introduce returns when an object has its number by the time that its turn comes.
+func (n *numbering) introduce(s seat) lit {
+	numbered := n.mentioned[s.pool][s.number]
+	for _, p := range n.putOff[s.pool] {
+		n.require(n.Implies(p.from[s.number+1], numbered))
+		numbered = n.Or(numbered, p.to[s.number])
+	}
+	return numbered
+}
+
+func (n *numbering) traverse(id layout.PlaceID) {
+	l := n.layout
+	if l.Places[id].Value == layout.NoCell {
+		return
+	}
+	targets := make([][]lit, len(l.Pools))
+	for _, choice := range n.cells[l.Places[id].Value].Choices {
+		target := l.Choices[choice].Target
+		s, ok := n.seats[l.Object(target)]
+		if !ok || l.Choices[choice].Kind != layout.Address {
+			continue
+		}
+		if targets[s.pool] == nil {
+			targets[s.pool] = make([]lit, len(l.Pools[s.pool]))
+		}
+		targets[s.pool][s.number] = n.Or(targets[s.pool][s.number], n.chosen[choice])
+		if target != l.Object(target) {
+			n.byInterior = n.Or(n.byInterior, n.And(n.chosen[choice], n.mentioned[s.pool][s.number].Not()))
 		}
 	}
-	slices.SortFunc(order, func(a, b seat) int { return cmp.Or(a.pool-b.pool, b.number-a.number) })
-	return func(yield func(seat, lit) bool) {
-		for _, s := range slices.Compact(order) {
-			if !yield(s, pointers[s]) {
-				return
+	for pool, to := range targets {
+		if to == nil {
+			continue
+		}
+		if n.isSecondary(l, id) {
+			from := make([]lit, len(to)+1)
+			for number := range slices.Backward(to) {
+				from[number] = n.Or(from[number+1], to[number])
+			}
+			n.putOff[pool] = append(n.putOff[pool], pointer{to, from})
+			continue
+		}
+		// Later numbers go first, so that each sees the earlier ones as they were before this cell.
+		mentioned := n.mentioned[pool]
+		for number, pointed := range slices.Backward(to) {
+			if mentioned[number] = n.Or(mentioned[number], pointed); number > 0 && pointed != circuit.False {
+				n.require(n.Implies(mentioned[number], mentioned[number-1]))
 			}
 		}
 	}

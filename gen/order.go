@@ -50,7 +50,7 @@ func (st *stage) rank(id layout.CellID) rank {
 		return existence
 	case st.isShape(id):
 		return shape
-	case !st.reads[st.relationOf(cell.Place)]:
+	case !st.reads[st.relationOf(st.layout, cell.Place)]:
 		return free
 	case cell.Count <= 3:
 		// A flag, such as a colour, usually says something about the shape.
@@ -60,13 +60,13 @@ func (st *stage) rank(id layout.CellID) rank {
 }
 
 // relationOf returns the field through which formulas see what a place holds.
-func (st *stage) relationOf(id layout.PlaceID) core.RelID {
-	place := &st.layout.Places[id]
-	if place.Atom >= 0 && st.schema.Type(place.Type).Kind != heap.Struct {
-		return st.relations.Fields[place.Type][0]
+func (s *Space) relationOf(l *layout.Layout, id layout.PlaceID) core.RelID {
+	place := &l.Places[id]
+	if place.Atom >= 0 && s.schema.Type(place.Type).Kind != heap.Struct {
+		return s.relations.Fields[place.Type][0]
 	}
-	if parent := &st.layout.Places[place.Parent]; st.schema.Type(parent.Type).Kind == heap.Struct {
-		return st.relations.Fields[parent.Type][place.Index]
+	if parent := &l.Places[place.Parent]; s.schema.Type(parent.Type).Kind == heap.Struct {
+		return s.relations.Fields[parent.Type][place.Index]
 	}
-	return st.relationOf(place.Parent)
+	return s.relationOf(l, place.Parent)
 }

@@ -81,7 +81,15 @@ func TestEnumerationAgreesWithBruteForce(t *testing.T) {
 						}
 					}
 				}
-				inputs, err := inputsOf(t, s, gen.Clause{Formula: formula})
+				space, err := gen.NewSpace(s, []gen.Clause{{Formula: formula}})
+				if err != nil {
+					t.Fatal(err)
+				}
+				// Whichever pointers are put off, the inputs are the same.
+				if seed%2 == 0 {
+					space.PutOff(slices.DeleteFunc(slices.Sorted(maps.Keys(used)), func(core.RelID) bool { return g.Rand.IntN(2) == 0 }))
+				}
+				inputs, err := inputsOf(t, s, space)
 				var got []string
 				for _, h := range inputs {
 					got = append(got, key(h))

@@ -19,13 +19,6 @@ type Range struct {
 func (s *Space) Ranges() []Range {
 	l := s.full
 	var ranges []Range
-	objects := map[heap.TypeID]int{}
-	possible := firstDomains(l)
-	for _, object := range l.Objects[1:] {
-		if len(possible[l.Places[object].Exists]) > 1 {
-			objects[l.Places[object].Type]++
-		}
-	}
 	seen := map[heap.TypeID]bool{}
 	for _, atom := range l.Atoms {
 		place := &l.Places[atom]
@@ -34,7 +27,7 @@ func (s *Space) Ranges() []Range {
 		}
 		seen[place.Type] = true
 		t := s.schema.Type(place.Type)
-		if n := min(objects[place.Type], s.schema.Scope(place.Type)); n > 0 {
+		if n := s.most[place.Type]; n > 0 {
 			ranges = append(ranges, Range{t.Short(), fmt.Sprint("at most ", n)})
 		}
 		if t.Kind != heap.Struct {

@@ -75,15 +75,11 @@ func scoped(s *heap.Schema, name string, scope int) *heap.Schema {
 }
 
 // inputsOf returns the inputs of a space in order, and checks their sizes.
-func inputsOf(t *testing.T, s *heap.Schema, clauses ...gen.Clause) ([]*heap.Heap, error) {
+func inputsOf(t *testing.T, s *heap.Schema, space *gen.Space) ([]*heap.Heap, error) {
 	t.Helper()
-	space, err := gen.NewSpace(s, clauses)
-	if err != nil {
-		return nil, err
-	}
 	var inputs []*heap.Heap
 	size := 0
-	err = gen.Run(t.Context(), space, search.Options{Workers: 2},
+	err := gen.Run(t.Context(), space, search.Options{Workers: 2},
 		func(_ context.Context, _ int, b *gen.Batch) (heaps []*heap.Heap, _ error) {
 			input := make(layout.Input, len(b.Layout.Cells))
 			b.Diagram.Walk(func(choices []uint32) {

@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"github.com/testera-go/testera/gen/heap"
-	"github.com/testera-go/testera/gen/layout"
 )
 
-// maxSize returns a size that no input of a layout exceeds.
-func maxSize(schema *heap.Schema, l *layout.Layout) int {
+// maxSize returns a size that no input exceeds.
+func (s *Space) maxSize() int {
+	schema, l := s.schema, s.full
 	// added is the most that each place adds to the size, apart from the nested values in it.
 	added := make([]int, len(l.Places))
 	nested := make([]bool, len(l.Places))
@@ -38,15 +38,25 @@ func maxSize(schema *heap.Schema, l *layout.Layout) int {
 		}
 	}
 	size := added[l.Objects[0]] + l.MaxNested*largestNested
-	possible := firstDomains(l)
-	objects := map[heap.TypeID]int{}
+	counted := map[heap.TypeID]int{}
 	for _, object := range l.Objects[1:] {
-		if place := &l.Places[object]; len(possible[place.Exists]) > 1 && objects[place.Type] < schema.Scope(place.Type) {
-			objects[place.Type]++
+		if typ := l.Places[object].Type; counted[typ] < s.most[typ] {
+			counted[typ]++
 			size += 1 + added[object]
 		}
 	}
 	return size
+}
+
+// mostObjects returns how many objects of each type the scopes allow and the pointers could reach.
+func (s *Space) mostObjects() map[heap.TypeID]int {
+	most, possible := map[heap.TypeID]int{}, s.firstDomains(s.full)
+	for _, object := range s.full.Objects[1:] {
+		if place := &s.full.Places[object]; len(possible[place.Exists]) > 1 {
+			most[place.Type] = min(most[place.Type]+1, s.schema.Scope(place.Type))
+		}
+	}
+	return most
 }
 
 // limitSizes gives the input the size of its stage, and keeps it within the bound and the scopes.

@@ -26,8 +26,12 @@ type Space struct {
 	clauses   []Clause
 	// definitions are those of the contract, whichever clauses have been added to it.
 	definitions []definition
+	// secondary are the pointers that numbering puts off.
+	secondary fieldSet
 	// full has a place for everything that an input of any size may hold.
 	full *layout.Layout
+	// most limits the objects of each type.
+	most map[heap.TypeID]int
 	// sizes is 1 more than any input's size.
 	sizes int
 }
@@ -39,7 +43,9 @@ func NewSpace(schema *heap.Schema, clauses []Clause) (*Space, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Space{schema: schema, relations: schema.Relations(), full: full, sizes: maxSize(schema, full) + 1}
+	s := &Space{schema: schema, relations: schema.Relations(), full: full}
+	s.most = s.mostObjects()
+	s.sizes = s.maxSize() + 1
 	return s.defining(clauses), nil
 }
 
@@ -49,6 +55,7 @@ func (s Space) defining(clauses []Clause) *Space {
 	for i := range clauses {
 		s.definitions = append(s.definitions, s.definitionsIn(&clauses[i])...)
 	}
+	s.secondary = s.secondaryFields()
 	return &s
 }
 

@@ -76,7 +76,7 @@ func (s *Space) newStage(ctx context.Context, size int, options layout.Options) 
 			st.pointedAt[choice.Target] = true
 		}
 	}
-	e := st.encode(firstDomains(l))
+	e := st.encode(s.firstDomains(l))
 	if l.Unordered {
 		if st.renamings, err = newRenamings(l); err != nil {
 			return nil, nil, err
