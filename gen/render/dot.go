@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 
 	"github.com/testera-go/testera/gen/heap"
@@ -64,8 +65,34 @@ type drawing struct {
 
 func (d *drawing) draw() {
 	for _, object := range d.order {
-		d.drawObject(object)
+		// A box that only points at the one parameter says nothing.
+		if params := d.heap.Objects[0].Elems; object != 0 || d.side != "" || len(params) != 1 || params[0].Ref == nil || len(params[0].Ref.Path) > 0 {
+			d.drawObject(object)
+		}
 	}
+}
+
+// missingChild returns the nil link of a binary tree's node that has one
+// child. An invisible node in its place makes the child lean to its side.
+func (d *drawing) missingChild(object int) *heap.Value {
+	var missing []*heap.Value
+	v, children := &d.heap.Objects[object], 0
+	for i := range min(len(v.Elems), len(d.schema.Type(v.Type).Fields)) {
+		t := d.schema.Type(v.Elems[i].Type)
+		if t.Kind != heap.Pointer || t.Elem != v.Type || slices.ContainsFunc(d.order, func(other int) bool {
+			w := &d.heap.Objects[other]
+			return w.Type == v.Type && w.Given == 0 && w.Elems[i].Ref != nil && d.depth[w.Elems[i].Ref.Object] <= d.depth[other]
+		}) {
+			continue
+		}
+		if children++; v.Elems[i].Nil {
+			missing = append(missing, &v.Elems[i])
+		}
+	}
+	if children != 2 || len(missing) != 1 {
+		return nil
+	}
+	return missing[0]
 }
 
 func (d *drawing) drawObject(object int) {
@@ -80,7 +107,7 @@ func (d *drawing) drawObject(object int) {
 		title = "results"
 	}
 	var cells, arrows strings.Builder
-	rows := d.rows(object, name)
+	rows, gap := d.rows(object, name), d.missingChild(object)
 	for _, r := range rows {
 		colours, fill := plain, "white"
 		if _, ok := d.changed[r.path]; ok {
@@ -88,6 +115,9 @@ func (d *drawing) drawObject(object int) {
 		}
 		label := strings.TrimPrefix(r.path[len(name):], ".")
 		eachRef(r.value, func(link *heap.Value) { d.drawArrow(&arrows, object, label, *link.Ref, colours) })
+		if r.value == gap {
+			fmt.Fprintf(&arrows, "\t%q [shape=box, style=invis, label=\"\", width=0.6]\n\t%s -> %[1]q [style=invis, label=%[3]q]\n", d.side+" gap "+name, d.id(object), label)
+		}
 		// An arrow, or the lack of one, says all there is to say of a pointer,
 		// unless it is a parameter or has changed.
 		if d.schema.Type(r.value.Type).Kind == heap.Pointer && r.value.Given == 0 &&
@@ -119,7 +149,7 @@ func (d *drawing) drawArrow(out *strings.Builder, from int, label string, target
 	case d.depth[head] == d.depth[tail]:
 		direction = ", constraint=false"
 	}
-	fmt.Fprintf(out, "\t%s -> %s [label=< %s >, color=%q, fontcolor=%[4]q%s]\n", d.id(tail), d.id(head), EscapeLabel(label), colours.ink, direction)
+	fmt.Fprintf(out, "\t%s -> %s [label=<&#160;%s&#160;>, color=%q, fontcolor=%[4]q%s]\n", d.id(tail), d.id(head), EscapeLabel(label), colours.ink, direction)
 }
 
 func (d *drawing) id(object int) string {
