@@ -45,7 +45,7 @@ func (r *Report) fail(pkg *Package, target *session.Target, c session.Confirmati
 
 // ExplainDeath describes a call that ended its process. It leaves the input to the caller.
 func ExplainDeath(death *session.Death) *Failure {
-	f := &Failure{Kind: Crash, Message: death.Reason(), Trace: trimTrace(cmp.Or(death.Stacks, death.Output))}
+	f := &Failure{Kind: Crash, Message: death.Reason(), Trace: TrimTrace(cmp.Or(death.Stacks, death.Output))}
 	if death.Hung() {
 		f.Kind = Hang
 	}
@@ -57,7 +57,7 @@ func Explain(o *judge.Outcome, draw bool) *Failure {
 	before := render.Input(o.Schema, o.Input)
 	after := before.After(o.After)
 	f := &Failure{
-		Kind: Kind(o.Kind), Size: o.Schema.Size(o.Input), Message: o.Message, Trace: trimTrace(o.Stack),
+		Kind: Kind(o.Kind), Size: o.Schema.Size(o.Input), Message: o.Message, Trace: TrimTrace(o.Stack),
 		Input: before.String(), After: after.String(), Diff: render.Diff(before, after),
 	}
 	f.Message = strings.TrimPrefix(f.Message, string(f.Kind)+": ")

@@ -12,7 +12,7 @@ const mostFrames, mostGoroutines = 12, 8
 var (
 	goroutineHeading = regexp.MustCompile(`^goroutine \d+.* (\[[^,\]]*).*\]:$`)
 	// harnessFunc matches our functions, under whatever path they were built.
-	harnessFunc = regexp.MustCompile(`/(check/(judge|worker)|gen/bind)[./]|/testera\.|\.testera[A-Z]|\.TestTesteraWorker|^(created by )?testing\.`)
+	harnessFunc = regexp.MustCompile(`/(check/(judge|worker|model|bench)|gen/bind)[./]|/testera\.|\.testera[A-Z]|\.TestTesteraWorker|^(created by )?testing\.`)
 	// bystander matches the goroutines that run the harness and no call.
 	bystander   = regexp.MustCompile(`(?m)^created by .*/check/worker(/wire\.|\.startWatchdog)|^testing\.\(\*T\)\.Run\(|^os/signal\.`)
 	runtimeFunc = regexp.MustCompile(`^(created by )?(runtime[./]|internal/|panic\()`)
@@ -20,9 +20,9 @@ var (
 	address = regexp.MustCompile(`\([^()]*\)$| \+0x[0-9a-f]+.*$| fp=0x.*$| in goroutine \d+$`)
 )
 
-// trimTrace leaves of the stacks that Go prints only the frames of the code
+// TrimTrace leaves of the stacks that Go prints only the frames of the code
 // under test, without addresses. Other text, such as a race report, stays.
-func trimTrace(trace string) string {
+func TrimTrace(trace string) string {
 	var kept []string
 	for block := range strings.SplitSeq(strings.ReplaceAll(trace, "\r\n", "\n"), "\n\n") {
 		heading, frames, _ := strings.Cut(strings.TrimSpace(block), "\n")

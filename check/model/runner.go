@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/testera-go/testera/check"
 	"github.com/testera-go/testera/check/model/internal/spec"
 	"github.com/testera-go/testera/check/reach"
 )
@@ -124,7 +125,7 @@ func (r *runner) blameModel(panicked any) {
 	if mistake, ok := panicked.(*spec.Error); ok {
 		r.report.stop(Errored, "%v%s", mistake, steps)
 	} else if panicked != nil {
-		r.report.stop(Errored, "the model panicked: %v%s\n%s", panicked, steps, debug.Stack())
+		r.report.stop(Errored, "the model panicked: %v%s\n%s", panicked, steps, check.TrimTrace(string(debug.Stack())))
 	} else {
 		r.report.stop(Errored, "the model ended its goroutine, as t.Fatal does%s", steps)
 	}

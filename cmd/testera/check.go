@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"regexp"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -60,7 +59,7 @@ Given an Alloy model, check runs its commands.`,
 			if err != nil {
 				return err
 			}
-			ctx, cancel := f.withTimeout(cmd.Context())
+			ctx, cancel := f.timeout.limit(cmd.Context())
 			defer cancel()
 			return r.finish(checkModel(ctx, args[0], &f, r.add))
 		},
@@ -82,13 +81,6 @@ Given an Alloy model, check runs its commands.`,
 	flags.StringVar(&f.coverProfile, "coverprofile", "", "as --cover, and write a profile for 'go tool cover' to `FILE`")
 	cmd.MarkFlagsMutuallyExclusive("command", "run")
 	return cmd
-}
-
-func (f *checkFlags) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
-	if f.timeout == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeout(ctx, time.Duration(f.timeout))
 }
 
 func (f *checkFlags) config(cmd *cobra.Command, r *reporter) (check.Config, error) {
@@ -163,7 +155,7 @@ func (f *checkFlags) runHarnesses(ctx context.Context, harnesses []*harness.Harn
 		pkg.Command.Args = append(pkg.Command.Args, workerArgs...)
 		packages = append(packages, pkg)
 	}
-	ctx, cancel := f.withTimeout(ctx)
+	ctx, cancel := f.timeout.limit(ctx)
 	defer cancel()
 	return check.Run(ctx, packages, config, r.add)
 }

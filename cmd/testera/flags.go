@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -85,6 +86,14 @@ func refuseFlags(cmd *cobra.Command, why string, names ...string) error {
 
 // duration is a flag for a time above zero.
 type duration time.Duration
+
+// limit returns a context that ends after the time, if one was given.
+func (d *duration) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	if *d == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, time.Duration(*d))
+}
 
 func (d *duration) Type() string { return "duration" }
 

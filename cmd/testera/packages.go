@@ -53,7 +53,12 @@ func (f *packageFlags) checkable(h *harness.Harness) check.Package {
 
 // replayCommand returns a function that writes the command line which replays an input of a package.
 func (f *packageFlags) replayCommand(h *harness.Harness) func(id string) string {
-	words, target := append(invocation(), "replay"), h.Package
+	return func(id string) string { return f.commandLine(h, "replay", id) }
+}
+
+// commandLine writes a command of ours on a package, built as it is now.
+func (f *packageFlags) commandLine(h *harness.Harness, command string, args ...string) string {
+	words, target := append(invocation(), command), h.Package
 	if f.built != "" {
 		words = append(words, "--harness", f.built)
 	} else if cwd, err := os.Getwd(); err == nil {
@@ -69,7 +74,7 @@ func (f *packageFlags) replayCommand(h *harness.Harness) func(id string) string 
 	if f.Race {
 		words = append(words, "--race")
 	}
-	return func(id string) string { return shellWords(slices.Concat(words, []string{id, target})) }
+	return shellWords(slices.Concat(words, args, []string{target}))
 }
 
 // invocation returns the words that run this program again.

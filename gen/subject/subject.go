@@ -82,6 +82,8 @@ const (
 	Storage Verb = "storage"
 	// Instantiate chooses type arguments: instantiate K=string, V=bool.
 	Instantiate Verb = "instantiate"
+	// Compare names the parameter whose domain lists the implementations that a benchmark compares.
+	Compare Verb = "compare"
 )
 
 // Directive is one line of a contract. Its funcs are the Go expressions in it,

@@ -41,6 +41,7 @@ var forms = []form{
 	{subject.Scope, Func | Type, true, "TYPE N"},
 	{subject.Storage, Func | Type, true, "NAME spare, shared"},
 	{subject.Instantiate, Func | Type, false, "K=string, V=bool"},
+	{subject.Compare, Func, false, "PARAMETER"},
 }
 
 func verbs() []string {

@@ -1,0 +1,213 @@
+package testera
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"unsafe"
+
+	"github.com/testera-go/testera/check"
+	"github.com/testera-go/testera/check/bench"
+	"github.com/testera-go/testera/check/bench/stopwatch"
+	"github.com/testera-go/testera/gen"
+	"github.com/testera-go/testera/gen/layout"
+	"github.com/testera-go/testera/gen/subject"
+)
+
+// Bench times f on every input that the options allow, once each has passed the
+// contract. Building the inputs is not timed.
+//
+// Each size is a sub-benchmark, and one iteration times all its inputs. It
+// reports the mean, median and worst time of a call, and its allocations. The
+// worst input of the last size is logged. The calls are made in this process,
+// so profiles show them.
+func Bench[In, Out any](b *testing.B, f func(In) Out, options ...Option) {
+	b.Helper()
+	benchmark[In, Out](b, callerPC(), func(in, out unsafe.Pointer) { *(*Out)(out) = f(*(*In)(in)) }, options)
+}
+
+// BenchVoid is [Bench] for a function with no result.
+func BenchVoid[In any](b *testing.B, f func(In), options ...Option) {
+	b.Helper()
+	benchmark[In, struct{}](b, callerPC(), func(in, _ unsafe.Pointer) { f(*(*In)(in)) }, options)
+}
+
+// Comparison is one operation on several implementations of the interface I.
+type Comparison[I, In, Out any] struct {
+	// Implementations make an empty value of each, by name.
+	Implementations map[string]func() I
+	// Load, which may be nil, fills a value through its public API. It is not timed.
+	Load func(I, In)
+	// Op is what is timed. Its results must agree.
+	Op func(I, In) Out
+	// Contents, if set, reads a value after Op, and must agree too. It is not timed.
+	Contents func(I) any
+	// ReadOnly promises that Op changes nothing, which saves loading a value for each call.
+	ReadOnly bool
+}
+
+// Compare is [Bench] for several implementations on the same inputs. It fails if
+// they disagree on one. The options describe the inputs, and nothing after the call.
+func Compare[I, In, Out any](b *testing.B, c Comparison[I, In, Out], options ...Option) {
+	b.Helper()
+	type staged = struct {
+		timed   func()
+		outcome func() any
+	}
+	s, err := newSetup[In, staged](b, callerPC(), options)
+	if err != nil {
+		b.Fatal(err)
+	}
+	if len(c.Implementations) == 0 || c.Op == nil {
+		b.Fatal("a comparison needs Implementations and an Op")
+	}
+	if i := slices.IndexFunc(s.target.Directives, judges); i >= 0 {
+		d := s.target.Directives[i]
+		b.Fatalf("%s: a comparison cannot judge a %s: its oracle is that the implementations agree", d.Pos, d.Verb)
+	}
+	t := s.newTimer(b)
+	t.Implementations, t.watch.Repeatable, t.watch.Calls = slices.Sorted(maps.Keys(c.Implementations)), c.ReadOnly, nil
+	for _, name := range t.Implementations {
+		create, op := c.Implementations[name], c.Op
+		t.watch.Calls = append(t.watch.Calls, func(arguments, out unsafe.Pointer) {
+			impl, in := create(), *(*In)(arguments)
+			if c.Load != nil {
+				c.Load(impl, in)
+			}
+			var result Out
+			*(*staged)(out) = staged{func() { result = op(impl, in) }, func() any {
+				if c.Contents == nil {
+					return result
+				}
+				return []any{result, c.Contents(impl)}
+			}}
+		})
+	}
+	t.run(b)
+}
+
+func judges(d subject.Directive) bool {
+	return d.Verb == subject.Post || d.Verb == subject.Assert || d.Verb == subject.Modifies || d.Verb == subject.Panics
+}
+
+func benchmark[In, Out any](b *testing.B, caller uintptr, call func(in, out unsafe.Pointer), options []Option) {
+	b.Helper()
+	s, err := newSetup[In, Out](b, caller, options)
+	if err != nil {
+		b.Fatal(err)
+	}
+	s.target.Call = call
+	t := s.newTimer(b)
+	t.Judge = func(batch *gen.Batch) error {
+		tally, err := t.local.judge.Run(batch.Layout, batch.Diagram, new(int64))
+		if err == nil && tally.Failure != nil {
+			err = &bench.Finding{Failure: check.Explain(tally.Failure, false)}
+		}
+		return err
+	}
+	t.run(b)
+}
+
+// A timer is a subject whose calls are made in this process.
+type timer struct {
+	bench.Subject
+	local localTarget
+	watch *stopwatch.Stopwatch
+	// Judge, if set, checks inputs before they are timed.
+	Judge func(*gen.Batch) error
+}
+
+func (s *setup) newTimer(b *testing.B) *timer {
+	b.Helper()
+	local, err := s.load()
+	if err != nil {
+		b.Fatal(err)
+	}
+	t := &timer{local: local, watch: stopwatch.New(local.binding, new(int64))}
+	t.Subject = bench.Subject{
+		Target: b.Name(), Schema: local.binding.Schema, Space: local.space,
+		Filter: func(_ context.Context, batch *gen.Batch) ([]int64, error) {
+			if t.Judge != nil {
+				if err := t.Judge(batch); err != nil {
+					return nil, err
+				}
+			}
+			return local.judge.Filter(batch.Layout, batch.Diagram, new(int64))
+		},
+		Serve: func(_ context.Context, l *layout.Layout, request stopwatch.Request) (stopwatch.Reply, error) {
+			return t.watch.Serve(l, request)
+		},
+		ReplayCommand: func(id string) string {
+			return fmt.Sprintf("%s=%s go test -run '^$' -bench %s %s", replayVariable, id, shellQuote(runPattern(b.Name())), strings.TrimSuffix(s.pkg.Path, "_test"))
+		},
+	}
+	if id := os.Getenv(replayVariable); id != "" {
+		if t.Only, err = check.ParseReplay(id); err != nil {
+			b.Fatalf("%s: %v", replayVariable, err)
+		}
+		if t.Only.Target != t.Target {
+			b.Skipf("%s is set, and is for %s", replayVariable, t.Only.Target)
+		}
+	}
+	return t
+}
+
+func (t *timer) run(b *testing.B) {
+	b.Helper()
+	var strata []*bench.Stratum
+	if err := t.EachSize(b.Context(), func(s *bench.Stratum) error { strata = append(strata, s); return nil }); err != nil {
+		b.Fatal(err)
+	}
+	ran, timed := false, false
+	for series, name := range t.Series() {
+		for i, stratum := range strata {
+			b.Run(bench.Name(name, stratum.Size), func(b *testing.B) {
+				ran = true
+				m := t.sweep(b, stratum, series)
+				if timed = true; i == len(strata)-1 {
+					b.Log(m.Describe())
+				}
+			})
+			if b.Failed() {
+				return
+			}
+		}
+	}
+	if strata == nil || ran && !timed {
+		b.Fatal("vacuous: no input satisfies the pre-condition and returns, so nothing was timed")
+	}
+}
+
+// sweep times a stratum as often as the benchmark asks, and reports the means of the figures.
+func (t *timer) sweep(b *testing.B, stratum *bench.Stratum, series int) (last bench.Measurement) {
+	sums := map[string]float64{}
+	for b.Loop() {
+		measurements, err := t.Measure(b.Context(), stratum, series)
+		if finding := (*bench.Finding)(nil); errors.As(err, &finding) {
+			var text strings.Builder
+			report := check.Report{Target: t.Target, Verdict: check.Failed, Bound: t.Schema.Bound, Failure: finding.Failure}
+			_ = report.WriteText(&text, false) // a builder takes all
+			_, details, _ := strings.Cut(text.String(), "\n")
+			b.Fatal("\n" + details)
+		} else if err != nil {
+			b.Fatal(err)
+		}
+		if last = measurements[0]; last.Inputs == 0 {
+			b.Skip("every input of this size is rejected or panics")
+		}
+		for _, metric := range last.Metrics() {
+			sums[metric.Unit] += metric.Value
+		}
+	}
+	b.ReportAllocs()
+	for unit, sum := range sums {
+		b.ReportMetric(sum/float64(b.N), unit)
+	}
+	b.ReportMetric(float64(last.Inputs), "inputs")
+	return last
+}

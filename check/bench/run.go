@@ -1,0 +1,123 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/testera-go/testera/check"
+	"github.com/testera-go/testera/check/bench/stopwatch"
+	"github.com/testera-go/testera/check/session"
+	"github.com/testera-go/testera/gen/layout"
+)
+
+// Extension is the directory of the package that a harness needs for [Run].
+const Extension = "check/bench/stopwatch"
+
+// Config says what to time. Of the check's settings, Bound, Run, Limits and Output apply.
+type Config struct {
+	check.Config
+	// Count is how often each target is measured, each time with a report of its own. 0 means once.
+	Count int
+	// Input, if set, is the only input to time.
+	Input *check.Replay
+	// ReplayCommand returns the command line that times an input of a package again.
+	ReplayCommand func(pkg, id string) string
+	// Timing is told now and then how many inputs of a size have been timed.
+	Timing func(target string, size int, inputs int64)
+}
+
+// Run checks each target, times it if it passes, and passes its report to emit.
+// Calls are timed in one worker, while nothing else of ours runs.
+func Run(ctx context.Context, packages []check.Package, config Config, emit func(*Report) error) error {
+	byPath := map[string]check.Package{}
+	for _, pkg := range packages {
+		byPath[pkg.Path] = pkg
+	}
+	measure := func(checked *check.Report) error {
+		for i := 0; i < max(config.Count, 1); i++ {
+			report := &Report{Report: *checked}
+			if report.Verdict == check.Passed {
+				start := time.Now()
+				report.conclude(ctx, config.measure(ctx, byPath[checked.Package], report))
+				report.Seconds = time.Since(start).Seconds()
+			}
+			if err := emit(report); err != nil || report.Verdict != check.Passed {
+				return err
+			}
+		}
+		return nil
+	}
+	if config.Input == nil {
+		return check.Run(ctx, packages, config.Config, measure)
+	}
+	if len(packages) != 1 {
+		return fmt.Errorf("an input belongs to one package, and %d match", len(packages))
+	}
+	checked, err := config.Input.Run(ctx, packages[0], config.Config)
+	if err != nil {
+		return err
+	}
+	return measure(checked)
+}
+
+func (c *Config) measure(ctx context.Context, pkg check.Package, report *Report) error {
+	workers, err := session.Open(ctx, pkg.Command, session.Options{Limits: c.Limits, Output: c.Output})
+	if err != nil {
+		return err
+	}
+	defer workers.Close(ctx)
+	target, err := workers.Load(ctx, report.Target, report.Bound)
+	if err != nil {
+		return err
+	}
+	defer target.Close(ctx)
+	s := &Subject{
+		Target: report.Target, Schema: target.Schema, Only: c.Input, Filter: target.Filter,
+		Serve: func(ctx context.Context, _ *layout.Layout, request stopwatch.Request) (stopwatch.Reply, error) {
+			return session.Ask(ctx, target, stopwatch.Method, request)
+		},
+		ReplayCommand: func(id string) string { return c.ReplayCommand(pkg.Path, id) },
+		Progress:      func(size int, inputs int64) { c.Timing(report.Target, size, inputs) },
+	}
+	if err := s.CompareBy(target.Text.Directives); err != nil {
+		return err
+	}
+	if s.Space, err = target.Space(); err != nil {
+		return err
+	}
+	for _, name := range s.Series() {
+		report.Series = append(report.Series, Series{Implementation: name})
+	}
+	return s.EachSize(ctx, func(stratum *Stratum) error {
+		measurements, err := s.Measure(ctx, stratum)
+		for i := 0; i < len(measurements) && err == nil; i++ {
+			report.Series[i].add(measurements[i])
+		}
+		return err
+	})
+}
+
+// conclude gives the report the verdict for the way that timing ended.
+func (r *Report) conclude(ctx context.Context, err error) {
+	r.Inputs, r.Cases = 0, nil
+	for _, series := range r.Series {
+		for _, m := range series.Sizes {
+			r.Inputs += m.Inputs
+		}
+	}
+	var finding *Finding
+	switch {
+	case errors.As(err, &finding):
+		r.Verdict, r.Failure = check.Failed, finding.Failure
+	case errors.Is(ctx.Err(), context.DeadlineExceeded) && err != nil:
+		r.Verdict, r.Reason = check.Incomplete, "time ran out; only the sizes shown were timed"
+	case ctx.Err() != nil && err != nil:
+		r.Verdict, r.Reason = check.Incomplete, "interrupted; only the sizes shown were timed"
+	case err != nil:
+		r.Verdict, r.Reason = check.Errored, err.Error()
+	case r.Inputs == 0:
+		r.Verdict, r.Reason = check.Vacuous, "every input panics, so nothing was timed"
+	}
+}

@@ -1,0 +1,266 @@
+// Package stopwatch times calls. It is the half of a benchmark that runs where
+// the code under test is: in a worker, or in the process of a [testing.B].
+package stopwatch
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/testera-go/testera/check/worker"
+	"github.com/testera-go/testera/gen/bind"
+	"github.com/testera-go/testera/gen/heap"
+	"github.com/testera-go/testera/gen/layout"
+	"github.com/testera-go/testera/gen/subject"
+)
+
+// Method is the request that [Extensions] adds to a worker.
+const Method worker.Method[Request, Reply] = "time"
+
+// Extensions lets a worker serve [Method].
+func Extensions() []worker.Extension {
+	return []worker.Extension{worker.Handle(Method, func(w *worker.Worker, request Request) (Reply, error) {
+		l, err := w.Layout(request.Options)
+		if err != nil {
+			return Reply{}, err
+		}
+		return New(w.Binding, w.Progress).Serve(l, request)
+	})}
+}
+
+// Job is one input to one implementation.
+type Job struct {
+	// Choices are those of a layout, unless Input is set.
+	Choices layout.Input
+	Input   *heap.Heap
+	// Call indexes [Stopwatch.Calls].
+	Call int
+}
+
+// Heap returns the job's input.
+func (j Job) Heap(l *layout.Layout) *heap.Heap {
+	if j.Input != nil {
+		return j.Input
+	}
+	return l.Decode(j.Choices)
+}
+
+// Request asks for some jobs to be timed, or compared.
+type Request struct {
+	Options layout.Options
+	Jobs    []Job
+	// Passes is how often each job is timed. The passes are interleaved, so that
+	// a disturbance of the machine spoils only one of them.
+	Passes int
+	// Agreeing, if not 0, asks for no timing: each run of so many jobs must have one outcome.
+	Agreeing int
+}
+
+// Reply is the answer to a [Request].
+type Reply struct {
+	// Nanos is the least time of each job's call, or NaN if it panics as its contract says.
+	Nanos []float64
+	// Allocs and Bytes are those of one call of every job.
+	Allocs, Bytes uint64
+	Fault         *Fault
+}
+
+// Fault is a job that panicked, or whose outcome differs from that of the first in its run.
+type Fault struct {
+	Job          int
+	Panic, Stack string
+	Want, Got    Outcome
+}
+
+// Outcome describes what a call returned or left behind.
+type Outcome struct {
+	Schema *heap.Schema
+	Heap   *heap.Heap
+}
+
+// TimedResult names the result by which a function hands over the part to be timed.
+const TimedResult = "timed"
+
+// Stopwatch times the calls of one target.
+type Stopwatch struct {
+	// Calls are the implementations, which all take the target's In and Out.
+	Calls []func(in, out unsafe.Pointer)
+	// Repeatable promises that the timed part of a staged target changes nothing.
+	Repeatable bool
+
+	binding *bind.Binding
+	// staged is set if the target only prepares, and its first result is what to time.
+	staged   bool
+	mayPanic bool
+	// compared is the parameter that chooses the implementation, or -1.
+	compared int
+	progress *int64
+	job      int
+	ticks    int64
+}
+
+// New returns the stopwatch of a target. It notes in progress which job is running: see [JobAt].
+func New(b *bind.Binding, progress *int64) *Stopwatch {
+	t := b.Target
+	s := &Stopwatch{Calls: []func(in, out unsafe.Pointer){t.Call}, binding: b, progress: progress, compared: -1}
+	s.staged = len(t.Results) > 0 && t.Results[0] == TimedResult && t.Out.Field(0).Type == reflect.TypeFor[func()]()
+	for _, d := range t.Directives {
+		switch text := strings.TrimSpace(d.Text); d.Verb {
+		case subject.Modifies:
+			s.Repeatable = text == "nothing"
+		case subject.Panics:
+			s.mayPanic = true
+		case subject.Compare:
+			s.compared = slices.Index(t.Params, text)
+		}
+	}
+	return s
+}
+
+// The low bits of the progress change with every measurement, so that the limit on a call applies to each.
+const tickBits = 16
+
+// JobAt returns the job that a value of the progress stands for.
+func JobAt(progress int64) int { return int(progress >> tickBits) }
+
+func (s *Stopwatch) begin(job int) {
+	s.job, s.ticks = job, s.ticks+1
+	*s.progress = int64(job)<<tickBits | s.ticks%(1<<tickBits)
+}
+
+// mistake is a panic that is no fault of the code under test.
+type mistake struct{ error }
+
+// Serve answers a request about the inputs of a layout.
+func (s *Stopwatch) Serve(l *layout.Layout, request Request) (reply Reply, err error) {
+	defer func() {
+		switch panicked := recover().(type) {
+		case nil:
+		case mistake:
+			err = panicked.error
+		default:
+			reply = Reply{Fault: &Fault{Job: s.job, Panic: fmt.Sprint(panicked), Stack: string(debug.Stack())}}
+		}
+	}()
+	tasks := make([]task, len(request.Jobs))
+	for i, job := range request.Jobs {
+		tasks[i] = task{input: job.Heap(l), call: s.Calls[job.Call]}
+	}
+	if request.Agreeing > 0 {
+		return Reply{Fault: s.compare(tasks, request.Agreeing)}, nil
+	}
+
+	reply.Nanos = make([]float64, len(tasks))
+	for i := range tasks {
+		s.begin(i)
+		if reply.Nanos[i] = math.Inf(1); !s.probe(&tasks[i]) {
+			reply.Nanos[i] = math.NaN()
+		}
+	}
+	reply.Allocs, reply.Bytes = s.allocations(tasks)
+	for range request.Passes {
+		for i := range tasks {
+			if s.begin(i); tasks[i].calls > 0 {
+				reply.Nanos[i] = min(reply.Nanos[i], s.measure(&tasks[i]))
+			}
+		}
+	}
+	return reply, nil
+}
+
+// A task is a job, with what has been learnt about it.
+type task struct {
+	input *heap.Heap
+	call  func(in, out unsafe.Pointer)
+	// repeatable is set if one copy of the input serves for any number of calls.
+	repeatable bool
+	// calls is how many are timed together, or 0 if the job is not timed.
+	calls int
+}
+
+// An instance is a newly built input, ready for its timed call.
+type instance struct {
+	*bind.Values
+	timed func() // if the target is staged
+}
+
+func (s *Stopwatch) build(t *task) instance {
+	v, err := s.binding.Restore(t.input)
+	if err != nil {
+		panic(mistake{err})
+	}
+	if !s.staged {
+		return instance{Values: v}
+	}
+	t.call(v.In, v.Out)
+	timed := *(*func())(v.Out)
+	if timed == nil {
+		panic(mistake{errors.New("its result " + TimedResult + " is nil")})
+	}
+	return instance{v, timed}
+}
+
+func (in instance) run(t *task) {
+	if in.timed != nil {
+		in.timed()
+	} else {
+		t.call(in.In, in.Out)
+	}
+}
+
+// survives runs a function, and reports false for a panic that the contract may allow. The check has judged that.
+func (s *Stopwatch) survives(f func()) (returned bool) {
+	if s.mayPanic {
+		defer func() {
+			if panicked, ours := recover().(mistake); ours {
+				panic(panicked)
+			}
+		}()
+	}
+	f()
+	return true
+}
+
+// probe makes one call, to learn whether it panics, whether it changes its input and roughly how long it takes.
+func (s *Stopwatch) probe(t *task) bool {
+	return s.survives(func() {
+		in := s.build(t)
+		arguments := reflect.NewAt(s.binding.Target.In, in.In).Interface()
+		before := bind.AppendKey(nil, arguments)
+		nanos := timeEach(t, []instance{in})
+		t.repeatable = s.staged && s.Repeatable || !s.staged && slices.Equal(before, bind.AppendKey(nil, arguments))
+		t.calls = callsFor(t, nanos)
+	})
+}
+
+// allocations counts those of one call of each task. Go's counts are exact only
+// when the world is stopped, which is too slow to do for each call.
+func (s *Stopwatch) allocations(tasks []task) (allocs, bytes uint64) {
+	// Few enough inputs are alive at once that loaded collections fit in memory.
+	const together = 256
+	var before, after runtime.MemStats
+	for first := 0; first < len(tasks); first += together {
+		some := tasks[first:min(first+together, len(tasks))]
+		instances := make([]instance, len(some))
+		for i := range some {
+			if s.begin(first + i); some[i].calls > 0 {
+				instances[i] = s.build(&some[i])
+			}
+		}
+		runtime.ReadMemStats(&before)
+		for i := range some {
+			if s.begin(first + i); some[i].calls > 0 {
+				instances[i].run(&some[i])
+			}
+		}
+		runtime.ReadMemStats(&after)
+		allocs, bytes = allocs+after.Mallocs-before.Mallocs, bytes+after.TotalAlloc-before.TotalAlloc
+	}
+	return allocs, bytes
+}

@@ -1,0 +1,212 @@
+// Package bench times an operation on every input up to a bound, finds its
+// worst case, and compares implementations on the same inputs.
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/testera-go/testera/check"
+	"github.com/testera-go/testera/check/bench/stopwatch"
+	"github.com/testera-go/testera/gen"
+	"github.com/testera-go/testera/gen/corpus"
+	"github.com/testera-go/testera/gen/heap"
+	"github.com/testera-go/testera/gen/layout"
+	"github.com/testera-go/testera/gen/render"
+	"github.com/testera-go/testera/gen/search"
+	"github.com/testera-go/testera/gen/subject"
+	"github.com/testera-go/testera/relational/core"
+)
+
+// Subject is a target at a bound, wherever its calls are made.
+type Subject struct {
+	Target string
+	Schema *heap.Schema
+	Space  *gen.Space
+	// Only, if set, is the one input to time.
+	Only *check.Replay
+	// Filter returns the indexes of the inputs that an assume rejects.
+	Filter func(context.Context, *gen.Batch) ([]int64, error)
+	// Serve passes a request to the target's stopwatch.
+	Serve func(context.Context, *layout.Layout, stopwatch.Request) (stopwatch.Reply, error)
+	// ReplayCommand returns the command line that times the input with the given id.
+	ReplayCommand func(id string) string
+	// Implementations names those that are compared, if any. They are the
+	// stopwatch's calls, unless [Subject.CompareBy] has found them.
+	Implementations []string
+	// Progress, if set, is told now and then how many inputs of a size have been timed.
+	Progress func(size int, inputs int64)
+
+	// values are those of the parameter that chooses the implementation.
+	values    []heap.Value
+	parameter int
+}
+
+// CompareBy takes the implementations from a compare directive, if there is one.
+func (s *Subject) CompareBy(directives []subject.Directive) error {
+	for _, d := range directives {
+		if d.Verb != subject.Compare {
+			continue
+		}
+		name, fields := strings.TrimSpace(d.Text), s.Schema.Type(s.Schema.In).Fields
+		s.parameter = slices.IndexFunc(fields, func(f heap.Field) bool { return f.Name == name })
+		switch {
+		case s.values != nil:
+			return core.Errorf(d.Pos, "a target can compare only one parameter")
+		case s.parameter < 0:
+			return core.Errorf(d.Pos, "compare: %s has no parameter %s", s.Target, name)
+		}
+		field := fields[s.parameter]
+		if kind := s.Schema.Type(field.Type).Kind; field.Domain == 0 || kind.IsContainer() || kind == heap.Struct {
+			return core.Errorf(d.Pos, "compare: %s must be a func, an interface or a scalar, with a domain that lists the implementations", name)
+		}
+		s.values = s.Schema.Domains[field.Domain-1].Values
+		names := render.Input(s.Schema, &heap.Heap{Objects: []heap.Value{{Type: s.Schema.In}}})
+		for i := range s.values {
+			s.Implementations = append(s.Implementations, names.Value(&s.values[i]))
+		}
+	}
+	return nil
+}
+
+// Series returns the name of each implementation, or one empty name if nothing is compared.
+func (s *Subject) Series() []string {
+	if s.Implementations == nil {
+		return []string{""}
+	}
+	return s.Implementations
+}
+
+// Stratum is the inputs of one size. Their diagrams take far less memory than timing them takes patience.
+type Stratum struct {
+	Size    int
+	layout  *layout.Layout
+	options layout.Options
+	batches []*gen.Batch
+	// only, if set, stands in place of the batches.
+	only *heap.Heap
+}
+
+// EachSize passes the inputs to visit, size by size. No enumeration runs meanwhile, to disturb the timing.
+func (s *Subject) EachSize(ctx context.Context, visit func(*Stratum) error) error {
+	if s.Only != nil {
+		input, err := corpus.Decode(s.Schema, s.Only.Input)
+		if err != nil {
+			return fmt.Errorf("the input no longer fits %s: %w", s.Target, err)
+		}
+		return visit(&Stratum{Size: s.Schema.Size(input), only: input})
+	}
+	errFull := errors.New("the size is complete")
+	for options := (search.Options{Workers: 1}); ; {
+		var stratum Stratum
+		idle := func(context.Context, int, *gen.Batch) (struct{}, error) { return struct{}{}, nil }
+		err := gen.Run(ctx, s.Space, options, idle, func(batch *gen.Batch, _ struct{}) error {
+			if stratum.batches != nil && batch.Size != stratum.Size {
+				return errFull
+			}
+			stratum = Stratum{Size: batch.Size, layout: batch.Layout, options: batch.Options, batches: append(stratum.batches, batch)}
+			options.From = batch.Next
+			return nil
+		})
+		more := errors.Is(err, errFull)
+		if !more && (err != nil || stratum.batches == nil) {
+			return err
+		}
+		if err := visit(&stratum); err != nil || !more {
+			return err
+		}
+	}
+}
+
+// chunkSize is how many inputs go in one request: enough that the passes over them are milliseconds apart.
+const chunkSize = 1024
+
+// eachChunk passes the logical inputs of a stratum to visit, with the jobs of each for every implementation.
+func (s *Subject) eachChunk(ctx context.Context, stratum *Stratum, visit func(chunk [][]stopwatch.Job) error) error {
+	if stratum.only != nil {
+		return visit([][]stopwatch.Job{s.jobsOf(stratum.only)})
+	}
+	l := stratum.layout
+	cell, choices := s.choices(l)
+	counts := make([]int64, len(choices))
+	var chunk [][]stopwatch.Job
+	for _, batch := range stratum.batches {
+		rejected, err := s.Filter(ctx, batch)
+		if err != nil {
+			return err
+		}
+		input, index := make(layout.Input, len(l.Cells)), int64(-1)
+		batch.Diagram.Walk(func(made []uint32) {
+			for _, choice := range made {
+				l.Set(input, choice)
+			}
+		}, func() bool {
+			if index++; len(rejected) > 0 && rejected[0] == index {
+				rejected = rejected[1:]
+				return true
+			}
+			if choices != nil {
+				which := slices.Index(choices, input[cell])
+				if counts[which]++; which > 0 {
+					return true
+				}
+			}
+			jobs := make([]stopwatch.Job, len(s.Series()))
+			for i := range jobs {
+				if jobs[i].Choices = slices.Clone(input); choices != nil {
+					jobs[i].Choices[cell] = choices[i]
+				} else {
+					jobs[i].Call = i
+				}
+			}
+			if chunk = append(chunk, jobs); len(chunk) == chunkSize {
+				err, chunk = visit(chunk), nil
+			}
+			return err == nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if choices != nil && slices.Min(counts) != slices.Max(counts) || choices == nil && s.values != nil {
+		return fmt.Errorf("the implementations do not have the same inputs: no pre or assume may depend on %s", s.Schema.FieldName(s.Schema.In, s.parameter))
+	}
+	if chunk == nil {
+		return nil
+	}
+	return visit(chunk)
+}
+
+// jobsOf returns the job of each implementation on an input.
+func (s *Subject) jobsOf(input *heap.Heap) (jobs []stopwatch.Job) {
+	for i := range s.Series() {
+		job := stopwatch.Job{Input: input, Call: i}
+		if s.values != nil {
+			job = stopwatch.Job{Input: &heap.Heap{Objects: slices.Clone(input.Objects)}}
+			root := &job.Input.Objects[0]
+			root.Elems = slices.Clone(root.Elems)
+			root.Elems[s.parameter] = s.values[i]
+		}
+		jobs = append(jobs, job)
+	}
+	return jobs
+}
+
+// choices returns the cell of the compared parameter, and its choice for each implementation.
+func (s *Subject) choices(l *layout.Layout) (cell layout.CellID, choices []layout.ChoiceID) {
+	if s.values == nil {
+		return layout.NoCell, nil
+	}
+	cell = l.Places[l.Places[l.Objects[0]].Parts[s.parameter]].Value
+	for _, value := range s.values {
+		i := slices.IndexFunc(l.ChoicesOf(cell), func(c layout.Choice) bool { return c.Kind == layout.Constant && layout.Same(c.Value, value) })
+		if i < 0 {
+			return layout.NoCell, nil
+		}
+		choices = append(choices, l.Cells[cell].First+layout.ChoiceID(i))
+	}
+	return cell, choices
+}

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/testera-go/testera/check"
+	"github.com/testera-go/testera/check/bench"
+	"github.com/testera-go/testera/internal/harness"
+	"github.com/testera-go/testera/internal/output"
+)
+
+type benchFlags struct {
+	packages    packageFlags
+	config      bench.Config
+	timeout     duration
+	json        bool
+	html, input string
+}
+
+func newBenchCommand() *cobra.Command {
+	var f benchFlags
+	f.packages.Extension, f.config.Count = bench.Extension, 1
+	cmd := &cobra.Command{
+		Use:   "bench [packages]",
+		Short: "Time each target on every input up to the bound, and find its worst case",
+		Long: `Bench checks each target, then times it on every input up to the bound. For each
+size it prints the mean, median and worst time and the allocations, in Go's
+benchmark format, and then the worst input.
+
+A function whose first result is "timed func()" only prepares: what it returns is
+timed. A //testera:compare directive names a parameter whose domain lists
+implementations, which are timed on the same inputs and must agree.`,
+		Example: `  testera bench --bound 7 --run Contains ./tree
+  testera bench --bound 6 --html plots.html ./maps
+  testera bench --bound 6 --count 10 ./tree > new.txt; benchstat old.txt new.txt`,
+		RunE: f.run,
+	}
+	f.packages.add(cmd)
+	addBoundFlag(cmd, &f.config.Bound)
+	addRunFlag(cmd, &f.config.Run)
+	addLimitFlags(cmd, &f.config.Limits)
+	flags := cmd.Flags()
+	flags.Var(atLeast{&f.config.Count, 1}, "count", "measure each target `N` times, for benchstat")
+	flags.Var(&f.timeout, "timeout", "stop after this `DURATION`, and show the sizes that were completed")
+	flags.BoolVar(&f.json, "json", false, "print one JSON object a line")
+	flags.StringVar(&f.html, "html", "", "also write a page with plots of cost against size to `FILE`")
+	flags.StringVar(&f.input, "input", "", "time only the input with this replay `ID`")
+	cmd.MarkFlagsMutuallyExclusive("input", "run")
+	cmd.MarkFlagsMutuallyExclusive("input", "bound")
+	return cmd
+}
+
+func (f *benchFlags) run(cmd *cobra.Command, patterns []string) (err error) {
+	if f.input != "" {
+		if f.config.Input, err = check.ParseReplay(f.input); err != nil {
+			return err
+		}
+	}
+	set, err := f.packages.load(cmd, patterns)
+	if err != nil {
+		return err
+	}
+	defer set.Close()
+
+	line := newStatusLine(cmd)
+	text := bench.TextWriter{Out: cmd.OutOrStdout(), Colour: useColour(cmd)}
+	summary := check.Summary{}
+	var latest []*bench.Report // of each target
+	emit := func(r *bench.Report) error {
+		line.clear()
+		summary.Add(&r.Report)
+		if n := len(latest); n > 0 && latest[n-1].Package == r.Package && latest[n-1].Target == r.Target {
+			latest = latest[:n-1]
+		}
+		if latest = append(latest, r); f.json {
+			return r.WriteJSON(cmd.OutOrStdout())
+		}
+		return text.Write(r)
+	}
+
+	var packages []check.Package
+	harnesses := map[string]*harness.Harness{}
+	for _, h := range set.Packages {
+		if h.Err == nil {
+			harnesses[h.Package] = h
+			packages = append(packages, check.Package{Path: h.Package, Command: h.Command(), Code: h.Code, ReplayCommand: f.packages.replayCommand(h)})
+		} else if err := emit(&bench.Report{Report: check.Report{Version: check.ReportVersion, Package: h.Package, Verdict: check.Errored, Reason: h.Err.Error()}}); err != nil {
+			return err
+		}
+	}
+	f.config.Output = line
+	f.config.ReplayCommand = func(pkg, id string) string {
+		return f.packages.commandLine(harnesses[pkg], "bench", "--input", id)
+	}
+	f.config.Timing = func(target string, size int, inputs int64) {
+		line.show(fmt.Sprintf("%s: size %d, %s inputs timed", target, size, approximately(float64(inputs))))
+	}
+	if packages != nil {
+		ctx, cancel := f.timeout.limit(cmd.Context())
+		defer cancel()
+		err = bench.Run(ctx, packages, f.config, emit)
+		line.clear()
+	}
+	if err == nil && f.html != "" {
+		err = output.Write(f.html, func(file *os.File) error { return bench.WriteHTML(file, latest) })
+	}
+	if err != nil {
+		return err
+	}
+	return status(summary.ExitStatus())
+}
