@@ -75,7 +75,29 @@ type level struct {
 // within them must turn each variable into another of the list. Relations with
 // lower numbers come earlier, so give those to the ones that say most.
 func NewOrder(classes [][]Atom, variables []Variable) *Order {
-	o := &Order{variables: variables, seats: map[Atom]seat{}, marks: make([][]mark, len(variables))}
+	o, movable := seatAtoms(classes, variables)
+	o.marks = make([][]mark, len(variables))
+	o.arrange(movable, o.placeAtoms(movable))
+	return o
+}
+
+// Orbits returns, for each variable, the first that a renaming turns it into.
+func Orbits(classes [][]Atom, variables []Variable) []int {
+	o, movable := seatAtoms(classes, variables)
+	orbits, first := make([]int, len(variables)), map[string]int{}
+	for v, variable := range variables {
+		shape := o.shape(variable, movable[v])
+		if _, ok := first[shape]; !ok {
+			first[shape] = v
+		}
+		orbits[v] = first[shape]
+	}
+	return orbits
+}
+
+// seatAtoms begins an order, and lists the different interchangeable atoms of each variable.
+func seatAtoms(classes [][]Atom, variables []Variable) (o *Order, movable [][]seat) {
+	o = &Order{variables: variables, seats: map[Atom]seat{}}
 	for _, class := range classes {
 		if len(class) > 1 {
 			for index, atom := range class {
@@ -84,7 +106,7 @@ func NewOrder(classes [][]Atom, variables []Variable) *Order {
 			o.classes = append(o.classes, class)
 		}
 	}
-	movable := make([][]seat, len(variables))
+	movable = make([][]seat, len(variables))
 	for v, variable := range variables {
 		for _, atom := range variable.Tuple {
 			if s, ok := o.seats[atom]; ok && !slices.Contains(movable[v], s) {
@@ -92,8 +114,7 @@ func NewOrder(classes [][]Atom, variables []Variable) *Order {
 			}
 		}
 	}
-	o.arrange(movable, o.placeAtoms(movable))
-	return o
+	return o, movable
 }
 
 // Sequence returns the indexes of the variables in order. A search that decides

@@ -14,6 +14,9 @@ import (
 type builder struct {
 	*problem
 	translator *translate.Translator
+	// forced has the values of some tuples, by how many were offered to variable before them.
+	forced  map[int]circuit.Lit
+	offered int
 	// required are the conditions that the scopes and Functional put on the literals.
 	required []circuit.Lit
 }
@@ -146,6 +149,10 @@ func (b *builder) vary(id core.RelID, products relational.Products) {
 
 // variable returns the literal of a tuple that tells instances apart.
 func (b *builder) variable(id core.RelID, tuple []atom) circuit.Lit {
+	b.offered++
+	if value, ok := b.forced[b.offered-1]; ok {
+		return value
+	}
 	lit := b.circuit.Input()
 	b.variables = append(b.variables, symmetry.Variable{Relation: int(id), Tuple: symmetryAtoms(tuple)})
 	b.lits = append(b.lits, lit)
@@ -154,6 +161,7 @@ func (b *builder) variable(id core.RelID, tuple []atom) circuit.Lit {
 
 // bind gives a relation its entries, which are in order.
 func (b *builder) bind(id core.RelID, entries []translate.Entry) {
+	entries = slices.DeleteFunc(entries, func(e translate.Entry) bool { return e.Lit == circuit.False })
 	declared := b.relations[id]
 	node := core.NewRel(id, declared.Arity)
 	b.entries[id], b.bound = entries, b.circuit.Len()

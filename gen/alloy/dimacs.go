@@ -14,11 +14,12 @@ import (
 // WriteDIMACS writes clauses that have a solution just when the command has an
 // instance. The tuples are the first variables, and a comment names each.
 func (t *Task) WriteDIMACS(ctx context.Context, out io.Writer) error {
-	p, err := t.forSolver(ctx)
+	p, err := t.newProblem(ctx, true)
 	if err != nil {
 		return err
 	}
-	cnf, w := p.circuit.CNF(p.root, p.lits...), bufio.NewWriter(out)
+	root, _ := p.breakSymmetry(swapLength)
+	cnf, w := p.circuit.CNF(root, p.lits...), bufio.NewWriter(out)
 	names := make([]string, len(p.values))
 	for a, v := range p.values {
 		names[a] = v.String()

@@ -17,10 +17,6 @@ import (
 	"github.com/testera-go/testera/symmetry"
 )
 
-// swapLength is how many pairs of variables judge a swap of atoms when only one
-// instance is wanted. Longer comparisons cost the solver more than they prune.
-const swapLength = 20
-
 // Task is a command that has been lowered and given its atoms. It never
 // changes, so goroutines may share it.
 type Task struct {
@@ -68,77 +64,63 @@ type problem struct {
 
 // newProblem translates the task. eager is as for a [skolemizer].
 func (t *Task) newProblem(ctx context.Context, eager bool) (*problem, error) {
-	p := &problem{Task: t, circuit: circuit.New(), relations: slices.Clone(t.goal.Relations), entries: map[core.RelID][]translate.Entry{}}
-	err := p.translate(ctx, eager)
-	if errors.Is(err, translate.ErrTooLarge) {
-		err = &tooLarge{core.Errorf(t.command.Pos, "the command is too large to translate at this scope; lower a scope or the bit width")}
+	forced, err := t.forcedTuples(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return p, err
+	b, err := t.newBuilder(forced)
+	if err != nil {
+		return nil, err
+	}
+	facts, _, err := b.skolemize(ctx, core.New(core.And, append(b.bindAll(), t.model.Facts...)...), eager)
+	if err != nil {
+		return nil, err
+	}
+	goal, witnesses, err := b.skolemize(ctx, t.goal.Formula, eager)
+	if err != nil {
+		return nil, err
+	}
+	b.witnesses = witnesses
+	return b.problem, b.assert(ctx, core.New(core.And, facts, goal))
+}
+
+func (t *Task) newBuilder(forced map[int]circuit.Lit) (*builder, error) {
+	// A skolem relation may have one column more than its variable.
+	arity := translate.Arity(append(slices.Clone(t.model.Facts), t.goal.Formula)...) + 1
+	if len(t.values) > 1<<min(64/arity, 16) {
+		return nil, core.Errorf(t.command.Pos, "%d atoms, integers included, are too many for relations of arity %d", len(t.values), arity-1)
+	}
+	p := &problem{Task: t, circuit: circuit.New(), relations: slices.Clone(t.goal.Relations), entries: map[core.RelID][]translate.Entry{}}
+	b := &builder{problem: p, forced: forced, translator: translate.New(p.circuit, translate.Options{Bitwidth: t.arithmeticWidth(), Arity: arity})}
+	for _, v := range t.values {
+		b.translator.Atom(v)
+	}
+	return b, nil
+}
+
+// assert makes the problem's root a formula, with what the bounds require.
+func (b *builder) assert(ctx context.Context, formula *core.Node) error {
+	formula, err := b.firstOrder(formula)
+	if err != nil {
+		return err
+	}
+	truth, err := b.translator.Formula(ctx, core.Share(formula))
+	b.root = b.circuit.And(append(b.required, truth.Holds)...)
+	return b.explain(err)
 }
 
 // tooLarge is [translate.ErrTooLarge] in the terms of a model.
 type tooLarge struct{ error }
 
-func (p *problem) translate(ctx context.Context, eager bool) error {
-	// A skolem relation may have one column more than its variable.
-	arity := translate.Arity(append(slices.Clone(p.model.Facts), p.goal.Formula)...) + 1
-	if len(p.values) > 1<<min(64/arity, 16) {
-		return core.Errorf(p.command.Pos, "%d atoms, integers included, are too many for relations of arity %d", len(p.values), arity-1)
+func (t *Task) explain(err error) error {
+	if errors.Is(err, translate.ErrTooLarge) {
+		return &tooLarge{core.Errorf(t.command.Pos, "the command is too large to translate at this scope; lower a scope or the bit width")}
 	}
-	b := builder{problem: p, translator: translate.New(p.circuit, translate.Options{Bitwidth: p.arithmeticWidth(), Arity: arity})}
-	for _, v := range p.values {
-		b.translator.Atom(v)
-	}
-	facts, _, err := b.skolemize(ctx, core.New(core.And, append(b.bindAll(), p.model.Facts...)...), eager)
-	if err != nil {
-		return err
-	}
-	goal, witnesses, err := b.skolemize(ctx, p.goal.Formula, eager)
-	if err != nil {
-		return err
-	}
-	formula, err := b.firstOrder(core.New(core.And, facts, goal))
-	if err != nil {
-		return err
-	}
-	truth, err := b.translator.Formula(ctx, core.Share(formula))
-	p.root, p.witnesses = p.circuit.And(append(b.required, truth.Holds)...), witnesses
 	return err
 }
 
-// breakSymmetry rules out instances that a swap of two atoms makes less, in the order that it returns.
-func (p *problem) breakSymmetry(length int) *symmetry.Order {
+// breakSymmetry returns the root without the instances that a swap of two atoms makes less, and the order that says so.
+func (p *problem) breakSymmetry(length int) (circuit.Lit, *symmetry.Order) {
 	order := symmetry.NewOrder(p.classes, p.variables)
-	p.root = p.circuit.And(p.root, order.Predicate(p.circuit, p.lits, length))
-	return order
-}
-
-// forSolver translates the task for a solver that is to find one instance.
-func (t *Task) forSolver(ctx context.Context) (*problem, error) {
-	p, err := t.newProblem(ctx, true)
-	if err == nil {
-		p.breakSymmetry(swapLength)
-	}
-	return p, err
-}
-
-// First returns an instance, with witnesses, or nil if there is none.
-func (t *Task) First(ctx context.Context) (*Instance, error) {
-	p, err := t.forSolver(ctx)
-	if err != nil {
-		return nil, err
-	}
-	solver := circuit.NewSolver(p.circuit.CNF(p.root))
-	if found, err := solver.Solve(ctx); !found {
-		return nil, err
-	}
-	instance := p.newInstance(p.witnesses)
-	for _, entries := range p.entries {
-		for _, e := range entries {
-			if !e.Lit.IsConst() {
-				instance.values[e.Lit.Node()] = solver.Value(e.Lit)
-			}
-		}
-	}
-	return instance, nil
+	return p.circuit.And(p.root, order.Predicate(p.circuit, p.lits, length)), order
 }

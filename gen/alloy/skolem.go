@@ -29,7 +29,7 @@ type skolemizer struct {
 func (b *builder) skolemize(ctx context.Context, f *core.Node, eager bool) (*core.Node, []core.RelID, error) {
 	s := skolemizer{builder: b, ctx: ctx, eager: eager, inside: map[*core.Node]ranges{}, done: map[position]*core.Node{}}
 	f = s.rewrite(position{node: f})
-	return f, s.chosen, s.err
+	return f, s.chosen, b.explain(s.err)
 }
 
 // position is a formula with what surrounds it.

@@ -1,9 +1,12 @@
 package alloy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/testera-go/testera/gen/corpus"
 	"github.com/testera-go/testera/gen/diagram"
@@ -22,8 +25,9 @@ const rowSwapLength = 200
 // Space is the instances of a command, one of each isomorphism class, those
 // with fewer atoms first. Goroutines may share it.
 type Space struct {
-	problem *problem
-	plan    *search.Plan
+	problem  *problem
+	question *search.Problem
+	plan     *search.Plan
 }
 
 // NewSpace prepares the search for every instance.
@@ -39,20 +43,23 @@ func (t *Task) NewSpace(ctx context.Context) (*Space, error) {
 	if err != nil {
 		return nil, err
 	}
-	order := p.breakSymmetry(rowSwapLength)
+	root, order := p.breakSymmetry(rowSwapLength)
 	size, sizeHolds := p.sizeCell()
 	cells := []search.Cell{size}
 	for _, v := range order.Sequence() {
-		// A choice is the literal that it makes true.
-		lit := p.lits[v]
-		cells = append(cells, search.Cell{Choices: []uint32{uint32(lit.Not()), uint32(lit)}, AtLeast: []circuit.Lit{circuit.True, lit}})
+		cells = append(cells, tupleCell(p.lits[v]))
 	}
-	whole := &search.Problem{Circuit: p.circuit, Root: p.circuit.And(p.root, sizeHolds), Cells: cells}
+	whole := &search.Problem{Circuit: p.circuit, Root: p.circuit.And(root, sizeHolds), Cells: cells}
 	if slices.ContainsFunc(p.classes, func(class []symmetry.Atom) bool { return len(class) > 1 }) {
 		whole.NewFilter = func() search.Filter { return leaders{order.NewPrefix()} }
 	}
 	plan, err := search.Compile(ctx, whole)
-	return &Space{p, plan}, err
+	return &Space{p, whole, plan}, err
+}
+
+// tupleCell returns the cell that decides a tuple. Each choice is the literal that it makes true.
+func tupleCell(lit circuit.Lit) search.Cell {
+	return search.Cell{Choices: []uint32{uint32(lit.Not()), uint32(lit)}, AtLeast: []circuit.Lit{circuit.True, lit}}
 }
 
 func (t *Task) checkClasses() error {
@@ -97,9 +104,54 @@ func (l leaders) Admits(decided int) bool { return l.prefix.Admits(max(decided-1
 // Source returns the instances, or the share of them that the options name. The picture of each is an [*Instance].
 func (s *Space) Source(o search.Options) export.Source {
 	return func(ctx context.Context, yield func(export.Batch) error) error {
-		work := func(_ context.Context, _ int, b *search.Batch) (export.Batch, error) { return s.batch(b.Diagram), nil }
-		return search.Run(ctx, s.plan.Stages(), o, work, func(_ *search.Batch, b export.Batch) error { return yield(b) })
+		if o.Shards > 1 {
+			return s.search(ctx, o, yield)
+		}
+		return s.race(ctx, o, yield)
 	}
+}
+
+func (s *Space) search(ctx context.Context, o search.Options, yield func(export.Batch) error) error {
+	work := func(_ context.Context, _ int, b *search.Batch) (export.Batch, error) { return s.batch(b.Diagram), nil }
+	return search.Run(ctx, s.plan.Stages(), o, work, func(_ *search.Batch, b export.Batch) error { return yield(b) })
+}
+
+// race runs a [census] beside the search. If that ends first, it supplies what the search has not yet yielded.
+func (s *Space) race(ctx context.Context, o search.Options, yield func(export.Batch) error) error {
+	racing, stop := context.WithCancel(ctx)
+	var yielded atomic.Int64
+	var solutions [][]uint16
+	var complete bool
+	var counting sync.WaitGroup
+	defer counting.Wait()
+	defer stop()
+	counting.Add(1)
+	go func() {
+		defer counting.Done()
+		if solutions, complete = census(racing, s.question, &yielded); complete {
+			stop()
+		}
+	}()
+	var refused error
+	err := s.search(racing, o, func(b export.Batch) error {
+		yielded.Add(b.Count)
+		refused = yield(b)
+		return refused
+	})
+	stop()
+	if counting.Wait(); err == nil || refused != nil || !complete {
+		return err
+	}
+	for _, values := range solutions[yielded.Load():] {
+		var choices []uint32
+		for i, cell := range s.question.Cells[1:] {
+			choices = append(choices, cell.Choices[values[i+1]])
+		}
+		if err := cmp.Or(ctx.Err(), yield(s.batch(diagram.Single(choices)))); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *Space) batch(d *diagram.Diagram) export.Batch {

@@ -93,7 +93,20 @@ func (t *Translator) greatest(outcomes []outcome) ladder {
 	return newLadder(values, func(v core.Value) circuit.Lit { return rungs[v] })
 }
 
+// coincide returns "a = b" value by value. Its negation strikes each value of one from the other.
+func (t *Translator) coincide(a, b ladder) circuit.Lit {
+	t.spend(len(a.values))
+	cases := make([]circuit.Lit, len(a.values))
+	for i, v := range a.values {
+		cases[i] = t.c.And(t.exactly(a, i), t.c.And(b.reaches(v), b.exceeds(v).Not()))
+	}
+	return t.c.Or(cases...)
+}
+
 func (t *Translator) compare(op core.Op, a, b ladder) circuit.Lit {
+	if op == core.IntEqual && t.bitwidth > 0 {
+		return t.coincide(a, b)
+	}
 	if op == core.IntEqual {
 		return t.c.And(t.compare(core.LessEq, a, b), t.compare(core.LessEq, b, a))
 	}
