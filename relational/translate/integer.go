@@ -61,13 +61,14 @@ func (t *Translator) computeInteger(n *core.Node) integer {
 		return t.total(n.Args[0])
 	case core.Sum:
 		set := t.relation(n.Args[0])
-		sum := integer{zero, set.undefined}
+		var terms []ladder
+		undefined := set.undefined
 		t.each(n.Vars[0], set, func(member entry) {
 			term := t.integer(n.Args[1])
-			sum.ladder = t.add(sum.ladder, t.pick(member.lit, term.ladder, zero))
-			sum.undefined = t.c.Or(sum.undefined, t.c.And(member.lit, term.undefined))
+			terms = append(terms, t.pick(member.lit, term.ladder, zero))
+			undefined = t.c.Or(undefined, t.c.And(member.lit, term.undefined))
 		})
-		return sum
+		return integer{t.sum(terms...), undefined}
 	case core.ChooseInt:
 		cond, i, j := t.formula(n.Args[0]), t.integer(n.Args[1]), t.integer(n.Args[2])
 		return integer{t.pick(cond.Holds, i.ladder, j.ladder), t.undefinedChoice(cond, i.undefined, j.undefined)}
@@ -76,9 +77,9 @@ func (t *Translator) computeInteger(n *core.Node) integer {
 	undefined := t.c.Or(i.undefined, j.undefined)
 	switch n.Op {
 	case core.Add:
-		return integer{t.add(i.ladder, j.ladder), undefined}
+		return integer{t.sum(i.ladder, j.ladder), undefined}
 	case core.Subtract:
-		return integer{t.add(i.ladder, negate(j.ladder)), undefined}
+		return integer{t.sum(i.ladder, negate(j.ladder)), undefined}
 	}
 	result, failed := t.tabulate(n.Op, i.ladder, j.ladder)
 	return integer{result, t.c.Or(undefined, failed)}
@@ -92,6 +93,13 @@ func (t *Translator) count(members []circuit.Lit, lone bool) ladder {
 	most := len(members)
 	if t.bitwidth > 0 {
 		most = min(most, 1<<(t.bitwidth-1))
+	}
+	if t.bitwidth > 0 && len(members)*most > 4*maxLadderSum {
+		terms := make([]ladder, len(members))
+		for i, member := range members {
+			terms[i] = t.pick(member, constant(core.Int(1)), zero)
+		}
+		return t.binarySum(terms)
 	}
 	t.spend(len(members) * most)
 	atLeast := t.c.Count(members, most)
@@ -109,11 +117,11 @@ func (t *Translator) total(set *core.Node) integer {
 		s, _ := t.scalar(set)
 		return integer{t.pick(s.present, s.ladder, zero), m.undefined}
 	}
-	sum := zero
+	var terms []ladder
 	for _, member := range m.entries {
 		if v := t.values[member.tuple]; v.Kind == core.IntValue {
-			sum = t.add(sum, t.pick(member.lit, constant(v), zero))
+			terms = append(terms, t.pick(member.lit, constant(v), zero))
 		}
 	}
-	return integer{sum, m.undefined}
+	return integer{t.sum(terms...), m.undefined}
 }

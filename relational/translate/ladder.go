@@ -173,22 +173,34 @@ func (t *Translator) add(a, b ladder) ladder {
 // tabulate applies any operator, case by case. It also returns when the result is undefined.
 func (t *Translator) tabulate(op core.Op, a, b ladder) (ladder, circuit.Lit) {
 	t.spend(len(a.values) * len(b.values))
+	when := func(i, j int) circuit.Lit { return t.c.And(t.exactly(a, i), t.exactly(b, j)) }
 	var outcomes []outcome
-	var undefined []circuit.Lit
+	var undefined [][2]int
 	for i, u := range a.values {
 		for j, v := range b.values {
-			when, dividend := t.c.And(t.exactly(a, i), t.exactly(b, j)), u
+			dividend := u
 			if op == core.ShiftRightUnsigned && u.Int < 0 && v.Int != 0 {
 				dividend = core.Int(u.Int + 1<<t.bitwidth)
 			}
 			if result, ok := arithmetic(op, dividend, v); ok && t.fits(result) {
-				outcomes = append(outcomes, outcome{result, when})
+				outcomes = append(outcomes, outcome{result, when(i, j)})
 			} else {
-				undefined = append(undefined, when)
+				undefined = append(undefined, [2]int{i, j})
 			}
 		}
 	}
-	return t.greatest(outcomes), t.c.Or(undefined...)
+	// Most products of wide integers overflow, so name whichever cases are fewer.
+	var cases []circuit.Lit
+	if len(undefined) > len(outcomes) {
+		for _, o := range outcomes {
+			cases = append(cases, o.when)
+		}
+		return t.greatest(outcomes), t.c.Or(cases...).Not()
+	}
+	for _, pair := range undefined {
+		cases = append(cases, when(pair[0], pair[1]))
+	}
+	return t.greatest(outcomes), t.c.Or(cases...)
 }
 
 // maxShift keeps a shift from making an integer that fills memory.
@@ -202,6 +214,10 @@ func arithmetic(op core.Op, a, b core.Value) (core.Value, bool) {
 			return core.Int(a.Int + b.Int), true
 		case core.Subtract:
 			return core.Int(a.Int - b.Int), true
+		case core.Multiply:
+			if a.Int == int64(int32(a.Int)) && b.Int == int64(int32(b.Int)) {
+				return core.Int(a.Int * b.Int), true
+			}
 		}
 	}
 	x, y := a.Big(), b.Big()

@@ -107,13 +107,22 @@ func (t *Translator) extreme(members []scalar, least bool) scalar {
 		values, terms[i] = append(values, members[i].values...), members[i].present
 	}
 	result := scalar{present: t.c.Or(terms...)}
-	result.ladder = newLadder(values, func(v core.Value) circuit.Lit {
-		t.spend(len(members))
+	if len(values) == len(members) && len(values)*len(values) > maxLadderSum {
+		// Each rung of a large set of constants can build on the next.
+		outcomes := make([]outcome, len(members))
 		for i, s := range members {
-			terms[i] = t.c.And(s.present, s.reaches(v))
+			outcomes[i] = outcome{s.values[0], s.present}
 		}
-		return t.c.Or(terms...)
-	})
+		result.ladder = t.greatest(outcomes)
+	} else {
+		result.ladder = newLadder(values, func(v core.Value) circuit.Lit {
+			t.spend(len(members))
+			for i, s := range members {
+				terms[i] = t.c.And(s.present, s.reaches(v))
+			}
+			return t.c.Or(terms...)
+		})
+	}
 	if least {
 		result.ladder = negate(result.ladder)
 	}
