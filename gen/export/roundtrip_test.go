@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -42,19 +41,13 @@ func open(t *testing.T, e zoo.Exhibit) exhibit {
 	return exhibit{b, space}
 }
 
-func named(t *testing.T, name string) exhibit {
-	t.Helper()
-	exhibits := zoo.Exhibits()
-	return open(t, exhibits[slices.IndexFunc(exhibits, func(e zoo.Exhibit) bool { return e.Type.Name() == name })])
-}
-
 func (e exhibit) source(o search.Options) export.Source {
 	return export.Enumerate(e.Schema, e.space, o, nil)
 }
 
 func (e exhibit) options(format export.Format, path string) export.Options {
 	header := corpus.Header{Source: zoo.Path, Target: e.Target.Name, Bound: e.Schema.Bound, Contract: "c0ffee"}
-	return export.Options{Format: format, Path: path, Header: header, Schema: e.Schema}
+	return export.Options{Format: format, Path: path, Header: header, Schema: e.Schema, Package: zoo.Path}
 }
 
 // describe builds real values from a heap, and reads them back with none of the codec's help.
@@ -133,7 +126,7 @@ func TestLinesRoundTrip(t *testing.T) {
 }
 
 func TestFilteredLinesAreTheSameForAnyWorkers(t *testing.T) {
-	e := named(t, "Graph")
+	e := open(t, zoo.Named("Graph"))
 	rejects := func(in export.Input) bool { return in.ID() < "6" }
 	var want []byte
 	must(t, e.source(search.Options{}).Each(t.Context(), func(in export.Input) error {
@@ -200,7 +193,7 @@ func TestGoSourceBuildsTheInputs(t *testing.T) {
 		for _, inside := range []bool{true, false} {
 			e, name := open(t, kind), kind.Type.Name()
 			source, o := e.source(search.Options{}).Sample(25, 1), e.options(export.Go, "")
-			o.Package, o.PackageName, o.Variable = zoo.Path, "zoo", name+"Inputs"
+			o.PackageName, o.Variable = "zoo", name+"Inputs"
 			file, table := name+".go", "zoo."+o.Variable
 			if !inside {
 				o.PackageName, o.Package, file, table = "main", zoo.Path+"/printer", "printer/"+file, o.Variable

@@ -9,6 +9,7 @@ import (
 	"math"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -117,6 +118,12 @@ func Exhibits() []Exhibit {
 		{reflect.TypeFor[Pointers](), 1}, {reflect.TypeFor[Windows](), 2}, {reflect.TypeFor[Lists](), 1},
 		{reflect.TypeFor[Texts](), 1},
 	}
+}
+
+// Named returns the exhibit of the type with a name.
+func Named(name string) Exhibit {
+	all := Exhibits()
+	return all[slices.IndexFunc(all, func(e Exhibit) bool { return e.Type.Name() == name })]
 }
 
 // Path is the import path of this package.
