@@ -19,8 +19,8 @@ import (
 	"github.com/testera-go/testera/gen/subject"
 )
 
-// Bench times f on every input that the options allow, once each has passed the
-// contract. Building the inputs is not timed.
+// Bench times f on every input that the options allow, once it has kept the
+// contract on it. Building the inputs is not timed.
 //
 // Each size is a sub-benchmark, and one iteration times all its inputs. It
 // reports the mean, median and worst time of a call, and its allocations. The
@@ -28,13 +28,21 @@ import (
 // so profiles show them.
 func Bench[In, Out any](b *testing.B, f func(In) Out, options ...Option) {
 	b.Helper()
-	benchmark[In, Out](b, callerPC(), func(in, out unsafe.Pointer) { *(*Out)(out) = f(*(*In)(in)) }, options)
+	benchmark[In, Out](b, callerPC(), func(in, out unsafe.Pointer, calls int) {
+		for range calls {
+			*(*Out)(out) = f(*(*In)(in))
+		}
+	}, options)
 }
 
 // BenchVoid is [Bench] for a function with no result.
 func BenchVoid[In any](b *testing.B, f func(In), options ...Option) {
 	b.Helper()
-	benchmark[In, struct{}](b, callerPC(), func(in, _ unsafe.Pointer) { f(*(*In)(in)) }, options)
+	benchmark[In, struct{}](b, callerPC(), func(in, _ unsafe.Pointer, calls int) {
+		for range calls {
+			f(*(*In)(in))
+		}
+	}, options)
 }
 
 // Comparison is one operation on several implementations of the interface I.
@@ -95,20 +103,25 @@ func judges(d subject.Directive) bool {
 	return d.Verb == subject.Post || d.Verb == subject.Assert || d.Verb == subject.Modifies || d.Verb == subject.Panics
 }
 
-func benchmark[In, Out any](b *testing.B, caller uintptr, call func(in, out unsafe.Pointer), options []Option) {
+func benchmark[In, Out any](b *testing.B, caller uintptr, repeat func(in, out unsafe.Pointer, calls int), options []Option) {
 	b.Helper()
 	s, err := newSetup[In, Out](b, caller, options)
 	if err != nil {
 		b.Fatal(err)
 	}
-	s.target.Call = call
+	s.target.Call = func(in, out unsafe.Pointer) { repeat(in, out, 1) }
 	t := s.newTimer(b)
-	t.Judge = func(batch *gen.Batch) error {
+	t.watch.Repeat = repeat
+	filter := t.Filter
+	t.Filter = func(ctx context.Context, batch *gen.Batch) ([]int64, error) {
 		tally, err := t.local.judge.Run(batch.Layout, batch.Diagram, new(int64))
-		if err == nil && tally.Failure != nil {
-			err = &bench.Finding{Failure: check.Explain(tally.Failure, false)}
+		if err != nil {
+			return nil, err
 		}
-		return err
+		if tally.Failure != nil {
+			return nil, &bench.Finding{Failure: check.Explain(tally.Failure, false)}
+		}
+		return filter(ctx, batch)
 	}
 	t.run(b)
 }
@@ -118,8 +131,6 @@ type timer struct {
 	bench.Subject
 	local localTarget
 	watch *stopwatch.Stopwatch
-	// Judge, if set, checks inputs before they are timed.
-	Judge func(*gen.Batch) error
 }
 
 func (s *setup) newTimer(b *testing.B) *timer {
@@ -132,11 +143,6 @@ func (s *setup) newTimer(b *testing.B) *timer {
 	t.Subject = bench.Subject{
 		Target: b.Name(), Schema: local.binding.Schema, Space: local.space,
 		Filter: func(_ context.Context, batch *gen.Batch) ([]int64, error) {
-			if t.Judge != nil {
-				if err := t.Judge(batch); err != nil {
-					return nil, err
-				}
-			}
 			return local.judge.Filter(batch.Layout, batch.Diagram, new(int64))
 		},
 		Serve: func(_ context.Context, l *layout.Layout, request stopwatch.Request) (stopwatch.Reply, error) {

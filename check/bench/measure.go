@@ -33,6 +33,9 @@ type Measurement struct {
 	WorstInput string `json:"worst_input"`
 	ReplayID   string `json:"replay_id"`
 	Replay     string `json:"replay,omitempty"`
+
+	worst     stopwatch.Job
+	confirmed float64 // its time in the run-off
 }
 
 // Finding is the error for a call that failed, or that disagreed with another implementation.
@@ -151,14 +154,18 @@ func (m *meter) survey(ctx context.Context, jobs []stopwatch.Job, t *tally) erro
 
 // heat times jobs side by side, and returns the slowest, in order.
 func (m *meter) heat(ctx context.Context, entrants []timedJob, passes int) ([]timedJob, error) {
-	// A call that takes milliseconds stands out from the noise at once.
-	const mostNanos = 100e6
 	jobs, total := make([]stopwatch.Job, len(entrants)), 0.0
 	for i, e := range entrants {
 		jobs[i], total = e.Job, total+e.nanos
 	}
-	ranked, _, err := m.rank(ctx, jobs, int(max(surveyPasses, min(float64(passes), mostNanos/total))))
+	ranked, _, err := m.rank(ctx, jobs, affordable(passes, total))
 	return ranked[:min(leaders, len(ranked))], err
+}
+
+// affordable cuts down the passes over slow calls, which stand out from the noise at once.
+func affordable(passes int, nanosEach float64) int {
+	const mostNanos = 100e6
+	return int(max(surveyPasses, min(float64(passes), mostNanos/nanosEach)))
 }
 
 // rank times jobs, and returns those that did not panic, the slowest first.
@@ -188,10 +195,34 @@ func (m *meter) conclude(ctx context.Context, t *tally) (Measurement, error) {
 		Size: m.Schema.Size(worst), Inputs: t.inputs, Mean: t.nanos / n, Median: t.median(),
 		Allocs: float64(t.allocs) / n, Bytes: float64(t.bytes) / n,
 	}
-	// More passes find a quieter moment, which matters only where all inputs cost about the same.
-	result.Worst = max(final[0].nanos, result.Mean, result.Median)
+	result.worst = stopwatch.Job{Input: worst, Call: final[0].Call}
+	result.setWorst(final[0].nanos)
 	result.WorstInput, result.ReplayID, result.Replay = m.show(worst)
 	return result, nil
+}
+
+// More passes find a quieter moment, so where all inputs cost about the same, the worst may seem the quickest.
+func (m *Measurement) setWorst(nanos float64) { m.Worst = max(nanos, m.Mean, m.Median) }
+
+// runOff times the worst inputs of all sizes side by side, so that a change in the machine's speed favours none.
+func (s *Subject) runOff(ctx context.Context, series []Series) error {
+	var all []*Measurement
+	var jobs []stopwatch.Job
+	total := 0.0
+	for _, each := range series {
+		for i := range each.Sizes {
+			m := &each.Sizes[i]
+			all, jobs, total = append(all, m), append(jobs, m.worst), total+m.Worst
+		}
+	}
+	reply, err := (&meter{Subject: s}).ask(ctx, stopwatch.Request{Jobs: jobs, Passes: affordable(confirmPasses, total)})
+	for i, nanos := range reply.Nanos {
+		if !math.IsNaN(nanos) {
+			all[i].setWorst(nanos)
+			all[i].confirmed = nanos
+		}
+	}
+	return err
 }
 
 func (s *Subject) show(input *heap.Heap) (text, id, command string) {

@@ -34,10 +34,10 @@ func (s *Series) add(m Measurement) {
 	}
 }
 
-// Worst returns the measurement with the worst input of any size, or nil.
-func (s *Series) Worst() (worst *Measurement) {
+// worst returns the measurement with the worst input of any size, or nil.
+func (s *Series) worst() (worst *Measurement) {
 	for i := range s.Sizes {
-		if worst == nil || s.Sizes[i].Worst >= worst.Worst {
+		if worst == nil || s.Sizes[i].confirmed >= worst.confirmed {
 			worst = &s.Sizes[i]
 		}
 	}
@@ -128,7 +128,7 @@ func (w *TextWriter) Write(r *Report) error {
 			}
 			b.WriteByte('\n')
 		}
-		if worst := series.Worst(); worst != nil && r.Verdict == check.Passed {
+		if worst := series.worst(); worst != nil && r.Verdict == check.Passed {
 			b.WriteString(indent(worst.Describe()))
 		}
 	}

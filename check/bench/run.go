@@ -90,13 +90,17 @@ func (c *Config) measure(ctx context.Context, pkg check.Package, report *Report)
 	for _, name := range s.Series() {
 		report.Series = append(report.Series, Series{Implementation: name})
 	}
-	return s.EachSize(ctx, func(stratum *Stratum) error {
+	err = s.EachSize(ctx, func(stratum *Stratum) error {
 		measurements, err := s.Measure(ctx, stratum)
 		for i := 0; i < len(measurements) && err == nil; i++ {
 			report.Series[i].add(measurements[i])
 		}
 		return err
 	})
+	if err != nil {
+		return err
+	}
+	return s.runOff(ctx, report.Series)
 }
 
 // conclude gives the report the verdict for the way that timing ended.

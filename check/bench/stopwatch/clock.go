@@ -51,7 +51,7 @@ func (s *Stopwatch) measure(t *task) float64 {
 	for {
 		var nanos float64
 		if t.repeatable {
-			nanos = timeRepeated(t, s.build(t))
+			nanos = s.timeRepeated(t, s.build(t))
 		} else {
 			copies := make([]instance, t.calls)
 			for i := range copies {
@@ -70,7 +70,7 @@ func (s *Stopwatch) measure(t *task) float64 {
 
 // The loops are written out, so that nothing but the call is in them.
 
-func timeRepeated(t *task, in instance) float64 {
+func (s *Stopwatch) timeRepeated(t *task, in instance) float64 {
 	calls, call, arguments, results, timed := t.calls, t.call, in.In, in.Out, in.timed
 	in.run(t) // to warm the caches
 	start := now()
@@ -78,6 +78,8 @@ func timeRepeated(t *task, in instance) float64 {
 		for range calls {
 			timed()
 		}
+	} else if s.Repeat != nil {
+		s.Repeat(arguments, results, calls)
 	} else {
 		for range calls {
 			call(arguments, results)

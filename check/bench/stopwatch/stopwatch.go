@@ -26,9 +26,12 @@ const Method worker.Method[Request, Reply] = "time"
 // Extensions lets a worker serve [Method].
 func Extensions() []worker.Extension {
 	return []worker.Extension{worker.Handle(Method, func(w *worker.Worker, request Request) (Reply, error) {
-		l, err := w.Layout(request.Options)
-		if err != nil {
-			return Reply{}, err
+		var l *layout.Layout
+		if len(request.Jobs) > 0 && request.Jobs[0].Input == nil {
+			var err error
+			if l, err = w.Layout(request.Options); err != nil {
+				return Reply{}, err
+			}
 		}
 		return New(w.Binding, w.Progress).Serve(l, request)
 	})}
@@ -91,6 +94,8 @@ const TimedResult = "timed"
 type Stopwatch struct {
 	// Calls are the implementations, which all take the target's In and Out.
 	Calls []func(in, out unsafe.Pointer)
+	// Repeat, if set, makes the target's call many times, with less between the calls.
+	Repeat func(in, out unsafe.Pointer, calls int)
 	// Repeatable promises that the timed part of a staged target changes nothing.
 	Repeatable bool
 
@@ -244,23 +249,32 @@ func (s *Stopwatch) probe(t *task) bool {
 func (s *Stopwatch) allocations(tasks []task) (allocs, bytes uint64) {
 	// Few enough inputs are alive at once that loaded collections fit in memory.
 	const together = 256
-	var before, after runtime.MemStats
 	for first := 0; first < len(tasks); first += together {
 		some := tasks[first:min(first+together, len(tasks))]
-		instances := make([]instance, len(some))
-		for i := range some {
-			if s.begin(first + i); some[i].calls > 0 {
-				instances[i] = s.build(&some[i])
-			}
+		n, size := s.count(some, first)
+		if n > 0 { // perhaps by another goroutine, which will not do the same twice
+			again, sizeAgain := s.count(some, first)
+			n, size = min(n, again), min(size, sizeAgain)
 		}
-		runtime.ReadMemStats(&before)
-		for i := range some {
-			if s.begin(first + i); some[i].calls > 0 {
-				instances[i].run(&some[i])
-			}
-		}
-		runtime.ReadMemStats(&after)
-		allocs, bytes = allocs+after.Mallocs-before.Mallocs, bytes+after.TotalAlloc-before.TotalAlloc
+		allocs, bytes = allocs+n, bytes+size
 	}
 	return allocs, bytes
+}
+
+func (s *Stopwatch) count(tasks []task, firstJob int) (allocs, bytes uint64) {
+	instances := make([]instance, len(tasks))
+	for i := range tasks {
+		if s.begin(firstJob + i); tasks[i].calls > 0 {
+			instances[i] = s.build(&tasks[i])
+		}
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for i := range tasks {
+		if s.begin(firstJob + i); tasks[i].calls > 0 {
+			instances[i].run(&tasks[i])
+		}
+	}
+	runtime.ReadMemStats(&after)
+	return after.Mallocs - before.Mallocs, after.TotalAlloc - before.TotalAlloc
 }
