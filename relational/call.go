@@ -81,6 +81,10 @@ func (c *checker) complete(call *term) *term {
 	switch {
 	case len(call.args) < f.arity():
 		return call
+	case call.primed:
+		call.primed = false
+		t := c.complete(call)
+		return c.build(&term{op: syntax.Prime, at: call.at, label: t.label}, t)
 	case f.macro != nil:
 		return c.expand(call)
 	case f.function == nil:

@@ -1,9 +1,11 @@
 package relational
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/testera-go/testera/relational/core"
 	"github.com/testera-go/testera/relational/syntax"
@@ -75,7 +77,40 @@ func (c *checker) check(e *syntax.Expr, s *scope, where position) *term {
 	for i, arg := range e.Args {
 		args[i] = c.check(arg, s, where)
 	}
+	switch {
+	case c.contract && e.Op == syntax.Prime:
+		return c.prime(at, args[0])
+	case c.contract && e.Op == syntax.Total:
+		c.refuseHiddenSum(at, args[0])
+	}
 	return c.build(&term{op: e.Op, at: at, mults: e.Mults}, args...)
+}
+
+// prime reads t'. On the name of a function, as in t.keys', it applies to the whole call.
+func (c *checker) prime(at site, t *term) *term {
+	if !slices.ContainsFunc(t.readings(), func(r *term) bool { return r.op == opPartial }) {
+		return c.build(&term{op: syntax.Prime, at: at}, t)
+	}
+	readings, fault := c.tryEach(t.readings(), func(reading *term) *term {
+		if reading.op != opPartial {
+			return c.build(&term{op: syntax.Prime, at: at, label: reading.label}, reading)
+		}
+		primed := *reading
+		primed.primed = true
+		return &primed
+	})
+	return choice(at, readings, cmp.Or(t.fault, fault))
+}
+
+// refuseHiddenSum refuses sum[i] and x.sum where Go has something of that name, which the keyword would hide.
+func (c *checker) refuseHiddenSum(at site, operand *term) {
+	const escaped = "sum_"
+	local := at.local(escaped)
+	indexes := local != nil && local.typ.hasArity(2) && strings.HasPrefix(at.Text, "sum[")
+	selects := len(at.module.fields[escaped]) > 0 && strings.HasSuffix(at.Text, "sum") && operand.typ.clashes(intType)
+	if indexes || selects {
+		at.fail("sum is a keyword; a Go name of that spelling is written %s", escaped)
+	}
 }
 
 func literal(v core.Value, of *class) *leaf {

@@ -1,6 +1,7 @@
 package relational
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 
@@ -18,11 +19,11 @@ func (l *lowerer) confine(binders []binder, body *core.Node, quantifier syntax.O
 		if b.over.extent == finite {
 			continue
 		}
-		c := confinement{lowerer: l, at: b.at, variable: b.variable, free: core.FreeVars{}}
+		c := confinement{lowerer: l, at: b.at, variable: b.variable, free: core.FreeVars{}, inner: map[*core.Var]*core.Node{}}
 		var known []claim
 		for _, inner := range binders[i:] {
-			c.inner = append(c.inner, inner.variable)
-			if inner.over.extent == finite {
+			if c.inner[inner.variable] = nil; inner.over.extent == finite {
+				c.inner[inner.variable] = inner.over.Node
 				known = append(known, claim{core.New(core.In, core.NewVariable(inner.variable), inner.over.Node), true})
 			}
 		}
@@ -49,8 +50,8 @@ type confinement struct {
 	*lowerer
 	at       site
 	variable *core.Var
-	// inner are the variables that the set cannot use, as they are not yet bound.
-	inner []*core.Var
+	// inner holds the variables that are not yet bound where the set stands, each with its own set if that is finite.
+	inner map[*core.Var]*core.Node
 	free  core.FreeVars
 }
 
@@ -112,7 +113,7 @@ func (c *confinement) split(k claim) (parts []claim, all bool) {
 	case op == core.Iff:
 		return []claim{{args[0], true}, {args[1], !k.holds}}, false
 	case op == core.Exists && k.holds, op == core.All && !k.holds:
-		c.inner = append(c.inner, k.formula.Vars[0])
+		c.inner[k.formula.Vars[0]] = args[0]
 		return []claim{{core.New(core.In, core.NewVariable(k.formula.Vars[0]), args[0]), true}, {args[1], k.holds}}, true
 	}
 	return nil, false
@@ -122,7 +123,47 @@ func isVariable(n *core.Node, v *core.Var) bool { return n.Op == core.Variable &
 
 // usable reports whether a node has a finite value where the variable is bound.
 func (c *confinement) usable(n *core.Node) bool {
-	return !c.endless[n] && !slices.ContainsFunc(c.free.Of(n), func(v *core.Var) bool { return slices.Contains(c.inner, v) })
+	return !c.endless[n] && !slices.ContainsFunc(c.free.Of(n), c.isInner)
+}
+
+func (c *confinement) isInner(v *core.Var) bool {
+	_, inner := c.inner[v]
+	return inner
+}
+
+// image returns the atoms that a column of r has for any value of the inner
+// variables, as for {d: Int | some n: nodes | d = depth[n]}; or nil if that may have no end.
+func (c *confinement) image(r *core.Node, column func(*core.Node) *core.Node) *core.Node {
+	if c.endless[r] {
+		return nil
+	}
+	for set := column(r); ; {
+		inner := slices.DeleteFunc(slices.Clone(c.free.Of(set)), func(v *core.Var) bool { return !c.isInner(v) })
+		switch {
+		case len(inner) == 0:
+			return set
+		case slices.ContainsFunc(inner, func(v *core.Var) bool { return c.inner[v] == nil }):
+			return nil
+		}
+		// If the set of one variable uses another, a later turn binds that one, around both.
+		v := inner[slices.IndexFunc(inner, func(v *core.Var) bool {
+			return !slices.ContainsFunc(inner, func(w *core.Var) bool { return c.dependsOn(w, v) })
+		})]
+		renamed := &core.Var{Name: v.Name, Arity: 1}
+		set = core.Rewrite(set, func(n *core.Node) *core.Node {
+			if c.spend(c.at, 1); isVariable(n, v) {
+				return core.NewVariable(renamed)
+			}
+			return n
+		})
+		set = lastColumn(core.Bind(core.Comprehension, []*core.Var{renamed, {Name: c.variable.Name, Arity: 1}}, c.inner[v], set, and()))
+	}
+}
+
+// dependsOn reports whether the set of the inner variable w uses v, or a variable that does.
+func (c *confinement) dependsOn(w, v *core.Var) bool {
+	c.spend(c.at, 1)
+	return c.inner[w] != nil && slices.ContainsFunc(c.free.Of(c.inner[w]), func(u *core.Var) bool { return u == v || c.dependsOn(u, v) })
 }
 
 // membership returns a set that holds v by one comparison, or nil.
@@ -136,16 +177,9 @@ func (c *confinement) membership(k claim, v *core.Var) *core.Node {
 	case k.holds && op == core.In:
 		return c.contained(args[0], args[1], v)
 	case k.holds && op == core.Equal:
-		return firstSet(c.contained(args[0], args[1], v), c.contained(args[1], args[0], v))
+		return cmp.Or(c.contained(args[0], args[1], v), c.contained(args[1], args[0], v))
 	}
 	return nil
-}
-
-func firstSet(a, b *core.Node) *core.Node {
-	if a != nil {
-		return a
-	}
-	return b
 }
 
 // contained returns a set that holds v if a is in b, or nil.
@@ -153,16 +187,12 @@ func (c *confinement) contained(a, b *core.Node, v *core.Var) *core.Node {
 	switch {
 	case !c.isPresent(a):
 		return nil
-	case !c.usable(b):
-		return c.inhabiting(b, v)
-	case isVariable(a, v):
-		return b
-	case a.Op == core.Product && isVariable(a.Args[0], v):
-		return firstColumn(b)
+	case isVariable(a, v), a.Op == core.Product && isVariable(a.Args[0], v):
+		return c.image(b, firstColumn)
 	case a.Op == core.Product && isVariable(a.Args[1], v):
-		return lastColumn(b)
+		return c.image(b, lastColumn)
 	}
-	return nil
+	return c.inhabiting(b, v)
 }
 
 // isPresent reports whether a relation is sure to have a tuple.
@@ -184,12 +214,12 @@ func (c *confinement) inhabiting(n *core.Node, v *core.Var) *core.Node {
 	case core.Join, core.Intersection:
 		a, b := n.Args[0], n.Args[1]
 		switch {
-		case isVariable(a, v) && c.usable(b):
-			return firstColumn(b)
-		case isVariable(b, v) && c.usable(a):
-			return lastColumn(a)
+		case isVariable(a, v):
+			return c.image(b, firstColumn)
+		case isVariable(b, v):
+			return c.image(a, lastColumn)
 		}
-		return firstSet(c.inhabiting(a, v), c.inhabiting(b, v))
+		return cmp.Or(c.inhabiting(a, v), c.inhabiting(b, v))
 	}
 	return nil
 }

@@ -44,6 +44,7 @@ const insertion = `
 	param l List = l
 	param key Int = 4
 	param max Int = 9
+	param sum Int,Int = 0 1
 	param xs Int,Int = 0 5, 1 3, 2 5 => 0 3, 1 5, 2 5
 	param empty Int,Int =
 	param words Int,String = 0 "a", 1 "b"
@@ -82,6 +83,7 @@ let loop[x] = loop[x]
 const truths = `
 post (keys[t])' = keys[t] + key
 post keys[t]' = keys[t] + key
+post t.keys' = t.keys + key and keys'[t] = keys[t]' and xs.first' = 3 and l.first' = l.head and t.size' = 4
 post after key in keys[t]
 post key !in keys[t]
 post after keys[t] = old[keys[t]] + key
@@ -119,7 +121,7 @@ pre key < Limit and Greeting = "hi"
 pre mul[4000000000, 4000000000] > 9223372036854775807
 pre div[-7, 2] = -3 and rem[-7, 2] = -1 and negate[key] = -4 and abs[-3] = 3 and signum[-9] = -1
 pre 1 << 3 = 8 and -8 >> 1 = -4 and 0x10 = 16
-pre (sum n: node | n.key) = 6 and sum[keys[t]] = 6 and keys[t].sum = 6 and keys[t] > 5
+pre (sum n: node | n.key) = 6 and (sum keys[t]) = 6 and sum_[0] = 1 and keys[t].sum = 6 and keys[t] > 5
 pre (key > 0 implies 1 else 2) = 1 and (key < 0 implies none else t.root) = t.root
 pre key > 9 implies no node else some node
 pre t.name > "a" and t.name <= "ab" and t.name >= "ab" and t.name < "b" and t.name != ""
@@ -160,6 +162,10 @@ pre all k: Int | k in keys[t] iff k > 0 and k < 4
 pre one k: Int | k = 100 or k in keys[t] and k > 50
 post all i: Int | i != 0 and i != 1 implies xs'[i] = xs[i]
 post not all i: Int | i != 0 implies xs'[i] = xs[i]
+pre { d: Int | some n: node | d = plus[n.depth, 40] } = 40 + none + 41
+pre { d: Int | some n: node, m: n.^below | d = mul[m.key, 100] } = 100 + none + 300
+pre { i: Int, n: node | i = mul[n.key, 50] }.node = 50 + none + 100 + 150
+pre t.index in String -> lone node and t.index - "a" -> univ = (String - "a") <: t.index and words - 0 -> String = 1 -> "b"
 pre all s: String | some t.index[s] implies s < "c"
 post let r = t.root | (r.right.right)' = result and r.right.right' = result
 Tree size = #root.*(left + right) and this.size = size and size = size[this]

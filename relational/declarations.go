@@ -47,12 +47,10 @@ func (l *lowerer) limit(t *term, f frame) declaration {
 		return inner
 	case t.op == syntax.Product:
 		return arrow(t.mults, l.limit(t.args[0], f), l.limit(t.args[1], f))
-	case t.op == opLeaf && t.leaf.refusal != "" && !l.mixed && t.typ.overlaps(textTypes) && !t.typ.mentions(isObject):
-		// No column mixes strings or floats with other atoms, so the types leave only those to univ.
-		return declaration{value: l.builtins["univ"].value}
 	case t.op == syntax.Union && l.contract:
 		// Here a set is called for, so -1 + 0 + 1 cannot be meant as arithmetic.
 		v := combine(core.Union, l.alternative(t.args[0], f), l.alternative(t.args[1], f))
+		refuseStandIn(t, f, v.standIn)
 		v.Source = f.source(t)
 		return declaration{value: v}
 	}
@@ -71,21 +69,23 @@ func arrow(mults [2]syntax.Mult, left, right declaration) declaration {
 }
 
 // within says that r lies within a bound and has its multiplicities.
-func (l *lowerer) within(r *core.Node, bound *term, f frame) *core.Node {
+func (l *lowerer) within(r *core.Node, limit declaration, at site) *core.Node {
+	if limit.extent != finite {
+		l.endless[limit.Node] = true
+	}
+	return and(append([]*core.Node{core.New(core.In, r, limit.loose())}, l.multiplicities(r, limit, at)...)...)
+}
+
+// declared says that a field or a parameter is as declared. A set with no keyword has one atom.
+func (l *lowerer) declared(r *core.Node, bound *term, f frame) *core.Node {
 	limit := l.limit(bound, f)
-	l.endless[limit.Node] = limit.extent != finite
 	if bound.mults[1] == syntax.ExactlyOf {
 		return core.New(core.Equal, r, limit.Node)
 	}
-	return and(append([]*core.Node{core.New(core.In, r, limit.loose())}, l.multiplicities(r, limit, f.blame(bound))...)...)
-}
-
-// declared is within for a field or a parameter, where a set with no keyword has one atom.
-func (l *lowerer) declared(r *core.Node, bound *term, f frame) *core.Node {
 	if bound.op != syntax.Bound && r.Arity == 1 {
-		return and(l.within(r, bound, f), core.New(core.One, r))
+		limit.mults[1] = syntax.OneOf
 	}
-	return l.within(r, bound, f)
+	return l.within(r, limit, bound.at)
 }
 
 var multiplicityOps = map[syntax.Mult]core.Op{
@@ -174,6 +174,7 @@ func (l *lowerer) binders(decls []decl, f frame) ([]binder, frame) {
 	var binders []binder
 	for _, d := range decls {
 		outer, limit := f, l.limit(d.bound, f)
+		refuseStandIn(d.bound, f, limit.standIn && l.mixed)
 		var earlier []*core.Node
 		for _, v := range d.vars {
 			l.spend(d.bound.at, 1+len(earlier))

@@ -18,7 +18,7 @@ var contractBuiltins = map[string]*leaf{
 	"Int": allIntegers, "seq/Int": allIntegers, "none": noAtoms,
 	"univ":   {value: value{Node: core.New(core.Univ), extent: endless}, typ: typeOf(univClass)},
 	"iden":   {value: value{Node: core.New(core.Iden), extent: diagonal}, typ: typeOf(univClass, univClass)},
-	"String": typeOnly(stringClass),
+	"String": standIn(stringClass),
 }
 
 // predeclared are the names of a contract that a Go package may take for itself.
@@ -26,11 +26,11 @@ var predeclared = map[string]*leaf{
 	"True":  literal(core.Bool(true), boolClass),
 	"False": literal(core.Bool(false), boolClass),
 	"Bool":  {value: value{Node: union(1, core.NewLiteral(core.Bool(false)), core.NewLiteral(core.Bool(true)))}, typ: typeOf(boolClass)},
-	"Float": typeOnly(floatClass),
+	"Float": standIn(floatClass),
 }
 
-func typeOnly(c *class) *leaf {
-	return &leaf{typ: typeOf(c), refusal: c.name + " has no end, so it can only be the type of a parameter, or stand in a join; use a finite set, such as xs.elems"}
+func standIn(c *class) *leaf {
+	return &leaf{value: value{Node: core.New(core.Univ), extent: endless, standIn: true}, typ: typeOf(c)}
 }
 
 var predeclaredClasses = map[SigID]*class{

@@ -205,7 +205,9 @@ func (l *lowerer) compute(t *term, f frame) value {
 		sides := operands(l.finite)
 		return value{Node: equal(sides[0], sides[1])}
 	case syntax.In:
-		return value{Node: l.within(l.finite(t.args[0], f), t.args[1], f)}
+		limit := l.limit(t.args[1], f)
+		refuseStandIn(t, f, limit.standIn && !(isUniform(t.args[0].typ) && t.args[0].typ.overlaps(t.args[1].typ)))
+		return value{Node: l.within(l.finite(t.args[0], f), limit, f.blame(t.args[1]))}
 	case syntax.Disjoint:
 		return value{Node: and(disjoint(operands(l.finite))...)}
 	case syntax.TotalOrder:
@@ -304,13 +306,14 @@ func (l *lowerer) conditional(t *term, f frame) value {
 		return value{Node: core.New(core.ChooseInt, condition, asInteger(a.Node), asInteger(b.Node))}
 	}
 	a, b = a.set(), b.set()
+	refuseStandIn(t, f, a.standIn || b.standIn)
 	v := combine(core.Union, a, b)
 	v.Node, v.single = core.New(core.Choose, condition, a.Node, b.Node), a.single && b.single
 	return v
 }
 
 func (l *lowerer) closure(t *term, a value) value {
-	v := value{extent: a.extent, ofResult: a.ofResult}
+	v := value{extent: a.extent, standIn: a.standIn, ofResult: a.ofResult}
 	switch t.op {
 	case syntax.Transpose:
 		v.Node = core.New(core.Transpose, a.Node)
@@ -328,7 +331,7 @@ func (l *lowerer) closure(t *term, a value) value {
 }
 
 func (l *lowerer) binary(t *term, f frame) value {
-	a, b := l.joinable(t, 0, f), l.joinable(t, 1, f)
+	a, b := l.set(t.args[0], f), l.set(t.args[1], f)
 	if l.contract {
 		l.refuseSlips(t, f, a, b)
 	}

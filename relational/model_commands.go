@@ -138,7 +138,7 @@ func (l *loader) runFunction(lower *lowerer, function *callee, goal *Goal) *core
 	}
 	body := lower.set(l.checker.body(function, d), f).Node
 	if d.result != nil {
-		body = lower.within(body, d.result, f)
+		body = lower.within(body, lower.limit(d.result, f), d.result.at)
 	}
 	return and(append(formulas, body)...)
 }

@@ -21,7 +21,7 @@ func (c *checker) build(model *term, args ...*term) *term {
 		t.penalty += arg.penalty
 		c.spend(t.at, len(arg.typ.products)*len(t.typ.products)/4)
 	}
-	t.isField = t.op == syntax.Dot && t.args[1].isField
+	t.isField = (t.op == syntax.Dot || t.op == syntax.Prime) && t.args[len(args)-1].isField
 	if slices.ContainsFunc(t.typ.products, func(p product) bool { return len(p) > maxArity }) {
 		t.at.fail("this relation has more columns than the limit of %d", maxArity)
 	}
@@ -46,7 +46,12 @@ func (c *checker) infer(t *term) bound {
 		return all(c.relation, args[0].typ)
 	case syntax.Count:
 		return all(c.relation, intType)
-	case syntax.Total, syntax.Sum, syntax.Add, syntax.Subtract, syntax.Multiply, syntax.Divide, syntax.Remainder,
+	case syntax.Total:
+		if !c.contract && args[0].typ.hasArity(1) { // a model may sum a set that can hold no integer
+			return all(func(set *term) *term { return c.settle(set, intType) }, intType)
+		}
+		return all(c.integer, intType)
+	case syntax.Sum, syntax.Add, syntax.Subtract, syntax.Multiply, syntax.Divide, syntax.Remainder,
 		syntax.ShiftLeft, syntax.ShiftRight, syntax.ShiftRightUnsigned, opMin, opMax, opRange:
 		return all(c.integer, intType)
 	case syntax.Less, syntax.LessEq, syntax.Greater, syntax.GreaterEq:

@@ -47,19 +47,32 @@ func prime(n *core.Node) *core.Node {
 	return &primed
 }
 
-// joinable lowers an operand of a binary operator. String and Float have no
-// node, but univ can stand for one that faces a column of that very type.
-func (l *lowerer) joinable(t *term, i int, f frame) value {
-	operand := t.args[i]
-	if t.op == syntax.Dot && operand.op == opLeaf && operand.leaf.refusal != "" && operand.typ.arity() == 1 &&
-		t.args[1-i].typ.column(i == 1).only(operand.typ.products[0][0]) {
-		return l.builtins["univ"].value
+// filtersExactly reports whether operand i of t, in which univ stands in for a
+// type, meets only atoms of that type.
+func filtersExactly(t *term, i int, other value) bool {
+	own, facing := t.args[i].typ, t.args[1-i].typ
+	switch t.op {
+	case syntax.Product:
+		return true
+	case syntax.Union, syntax.Override:
+		return false
+	case syntax.Difference:
+		return other.extent == finite && (i == 0 || isUniform(facing) && own.overlaps(facing))
 	}
-	return l.set(operand, f)
+	return other.extent == finite && isUniform(facing) && t.typ.hasTuples()
+}
+
+func isUniform(t bound) bool { return len(t.products) == 1 && !t.mentions(isUniv) }
+
+func refuseStandIn(t *term, f frame, inexact bool) {
+	if at := f.blame(t); inexact {
+		at.fail("in %s, String or Float would have to pick its atoms out from others, which it cannot; use a finite set, such as xs.elems", at.quote())
+	}
 }
 
 // refuseSlips refuses two things that are valid Alloy, but never what the author of a contract meant.
 func (l *lowerer) refuseSlips(t *term, f frame, a, b value) {
+	refuseStandIn(t, f, a.standIn && !filtersExactly(t, 0, b) || b.standIn && !filtersExactly(t, 1, a))
 	switch t.op {
 	case syntax.Union, syntax.Difference:
 		if !t.at.module.library && t.typ.arity() == 1 && a.single && b.single && isNumeric(t.args[0]) && isNumeric(t.args[1]) {
@@ -103,5 +116,6 @@ func refuseArithmetic(t *term) {
 	if t.typ.overlaps(typeOf(floatClass)) && !t.args[0].typ.only(intClass) {
 		t.at.fail("%s is the %s of sets, and formulas have no arithmetic on floats; use an assert", sign, meaning)
 	}
-	t.at.fail("%s is the %s of sets, not arithmetic; write %s[%s, %s]", sign, meaning, function, t.args[0].at.quote(), t.args[1].at.quote())
+	t.at.fail("%s is the %s of sets, not arithmetic; write %s[%s, %s], or for the sets %[4]s + none %[1]s %[5]s",
+		sign, meaning, function, t.args[0].at.quote(), t.args[1].at.quote())
 }

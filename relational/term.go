@@ -41,6 +41,8 @@ type term struct {
 	ambiguous bool
 	// penalty ranks readings of a name that fit equally well: the least wins.
 	penalty int
+	// primed marks an opPartial whose call is to be read after the call of the Go code.
+	primed bool
 	// isField marks a field, or a join that ends in one.
 	isField bool
 	// label says which reading of a name this is.

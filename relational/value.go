@@ -1,6 +1,8 @@
 package relational
 
 import (
+	"cmp"
+
 	"github.com/testera-go/testera/relational/core"
 )
 
@@ -11,6 +13,9 @@ type value struct {
 	// holds atoms of no sig too, so it serves only to filter another operand.
 	filter *core.Node
 	extent extent
+	// standIn says that univ stands in the value for String or Float, which core
+	// has no node for. That is right only while it filters a column of that type.
+	standIn bool
 	// single says that a set has at most one atom, or that a relation is a function.
 	single bool
 	// ofResult says that the value may hold objects that were reached from a result.
@@ -73,10 +78,10 @@ func combine(op core.Op, a, b value) value {
 	v.Node = core.New(op, left, right)
 	switch op {
 	case core.Union, core.Override:
-		v.extent, v.ofResult, v.unprimed = max(a.extent, b.extent), a.ofResult || b.ofResult, either(a.unprimed, b.unprimed)
+		v.extent, v.ofResult, v.unprimed = max(a.extent, b.extent), a.ofResult || b.ofResult, cmp.Or(a.unprimed, b.unprimed)
 		v.single = op == core.Override && a.single && b.single && v.Arity > 1
 	case core.Intersection:
-		v.extent, v.ofResult, v.unprimed = min(a.extent, b.extent), a.ofResult && b.ofResult, either(a.unprimed, b.unprimed)
+		v.extent, v.ofResult, v.unprimed = min(a.extent, b.extent), a.ofResult && b.ofResult, cmp.Or(a.unprimed, b.unprimed)
 		v.single = a.single || b.single
 	case core.Difference:
 		v.extent, v.ofResult, v.unprimed, v.single = a.extent, a.ofResult, a.unprimed, a.single
@@ -98,6 +103,7 @@ func combine(op core.Op, a, b value) value {
 			v.unprimed = a.unprimed
 		}
 	}
+	v.standIn = v.extent != finite && (a.standIn || b.standIn)
 	return v
 }
 
@@ -106,13 +112,6 @@ func readsAfter(n *core.Node) bool {
 	found := false
 	core.Walk(n, func(n *core.Node) { found = found || n.After })
 	return found
-}
-
-func either(a, b *term) *term {
-	if a != nil {
-		return a
-	}
-	return b
 }
 
 func joinExtent(a, b value) extent {

@@ -206,10 +206,8 @@ func (p *parser) unary() *Expr {
 	if !ok || p.atName() {
 		return p.primary()
 	}
-	if next := p.symbol(1); symbol == "int" && slices.Contains([]string{"]", ")", ",", "|", "{", "->"}, next) && p.symbol(-1) != "." {
-		Fail(first.pos, "the set of integers is written Int")
-	} else if p.peek(1).kind == endToken || infixes[next].level == compareLevel || next == "." {
-		p.unexpected("an expression")
+	if keywords[symbol] {
+		p.refuseAsName()
 	}
 	p.advance()
 	if prefix.op == Total && p.accept("[") {
@@ -225,6 +223,23 @@ func (p *parser) unary() *Expr {
 		e.Mults[1] = SeqOf
 	}
 	return e
+}
+
+// refuseAsName refuses a prefix keyword that has no operand, and so was meant as a name.
+func (p *parser) refuseAsName() {
+	keyword, next := p.symbol(0), p.symbol(1)
+	_, infix := infixes[next]
+	switch {
+	case keyword == "int" && next == "{":
+	case next == "-", next == "[" && prefixes[keyword].op == Total:
+		return
+	case !infix && p.peek(1).kind != endToken && !slices.Contains([]string{"]", ")", "}", ",", "|", "else"}, next):
+		return
+	}
+	if keyword == "int" {
+		Fail(p.peek(0).pos, "the set of integers is written Int")
+	}
+	p.unexpected("an expression")
 }
 
 // atQuantifier tells "some x, y: A | f" from "some x", and from the

@@ -17,16 +17,18 @@ const (
 	MaxNesting = 10_000
 )
 
-// ParseFile parses a module. Of a file named *.md it reads the code blocks marked alloy.
+// ParseFile parses a module. Of a file named *.md, or one that starts with
+// front matter, it reads the code blocks marked alloy.
 func ParseFile(path string, content []byte) (*File, error) {
 	start := core.Pos{File: path, Line: 1, Column: 1}
 	if len(content) > MaxSize {
 		return nil, tooLarge(start)
 	}
 	text := lineEnds.Replace(strings.TrimPrefix(string(content), "\ufeff"))
-	if strings.EqualFold(filepath.Ext(path), ".md") {
-		var found bool
-		if text, found = codeBlocks(text); !found {
+	if markdown := strings.EqualFold(filepath.Ext(path), ".md"); markdown || strings.HasPrefix(text, "---\n") {
+		if code, found := codeBlocks(text); found {
+			text = code
+		} else if markdown {
 			return nil, core.Errorf(start, "this Markdown file has no code block that starts with ```alloy")
 		}
 	}
@@ -158,14 +160,21 @@ func (p *parser) unexpected(wanted string) {
 	if hint, ok := habits[p.symbol(0)]; ok {
 		found += "; " + hint
 	} else if word := p.text[t.start:t.end]; keywords[word] {
-		found = "the keyword " + found + "; a Go name of that spelling is written " + Escape(word)
+		found = "the keyword " + found + escapeHint(word)
 	}
 	Fail(t.pos, "expected %s, found %s", wanted, found)
 }
 
 func (p *parser) refuseTemporal() {
 	t := p.peek(0)
-	Fail(t.pos, "%q belongs to temporal models, which are not supported", t.text)
+	Fail(t.pos, "%q belongs to temporal models, which are not supported%s", t.text, escapeHint(t.text))
+}
+
+func escapeHint(word string) string {
+	if !keywords[word] {
+		return ""
+	}
+	return "; a Go name of that spelling is written " + Escape(word)
 }
 
 // ident reads a name with no qualifier.
