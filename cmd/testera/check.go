@@ -33,7 +33,7 @@ type checkFlags struct {
 func newCheckCommand() *cobra.Command {
 	var f checkFlags
 	cmd := &cobra.Command{
-		Use:   "check [packages]\n  testera check [--command LABEL|INDEX] FILE.als",
+		Use:   "check [packages] [flags]\n  testera check [--command LABEL|INDEX] FILE.als [flags]",
 		Short: "Run each target on every input up to the bound",
 		Long: `Check runs each target on every input up to the bound that satisfies its
 pre-condition, smaller ones first, and stops at a smallest one that fails.
@@ -105,6 +105,9 @@ func (f *checkFlags) checkPackages(cmd *cobra.Command, patterns []string, r *rep
 		return err
 	}
 	f.packages.Cover = f.packages.Cover || f.coverProfile != ""
+	if f.packages.Cover && f.checkpoint != "" {
+		return errors.New("a checkpoint does not keep coverage, so --cover needs a run without one")
+	}
 	set, err := f.packages.load(cmd, patterns)
 	if err != nil {
 		return err

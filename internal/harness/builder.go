@@ -59,8 +59,8 @@ func (b *builder) build(ctx context.Context, set *Set, patterns []string) error 
 	if err = cmp.Or(tasks.Wait(), err); err != nil {
 		return err
 	}
-	if v := b.env["GOVERSION"]; version.IsValid(v) && version.Compare(version.Lang(v), generate.GoVersion) < 0 {
-		return fmt.Errorf("the go command is %s, and a harness needs %s or later; the module's go line can stay as it is", v, generate.GoVersion)
+	if err := refuseUnfit(b.env); err != nil {
+		return err
 	}
 	cache := cache{dir: filepath.Join(b.env["GOCACHE"], "testera")}
 	hashes := newHasher(b)
@@ -78,6 +78,16 @@ func (b *builder) build(ctx context.Context, set *Set, patterns []string) error 
 	err = tasks.Wait()
 	set.release = append(set.release, slices.DeleteFunc(releases, func(f func()) bool { return f == nil })...)
 	return err
+}
+
+func refuseUnfit(env gotool.Env) error {
+	if v := env["GOVERSION"]; version.IsValid(v) && version.Compare(version.Lang(v), generate.GoVersion) < 0 {
+		return fmt.Errorf("the go command is %s, and a harness needs %s or later; set GOTOOLCHAIN, and the module's go line can stay as it is", v, generate.GoVersion)
+	}
+	if strings.Contains(env["GOFLAGS"], "-overlay=") {
+		return errors.New("GOFLAGS has an -overlay, which the harness's own would replace; check a copy of the module with those files in place")
+	}
+	return nil
 }
 
 // list sets the graph, and returns the packages that may have a target.

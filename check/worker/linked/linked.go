@@ -6,6 +6,7 @@ package linked
 
 import (
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -71,13 +72,10 @@ func Convert(value any, t reflect.Type) any {
 	return reflect.ValueOf(value).Convert(t).Interface()
 }
 
-// kept holds what the linker must not drop.
-var kept []any
-
 // Present returns the types without those that [Type] did not find. The linker
 // keeps all that the given functions and variables can make.
 func Present(types []subject.Type, keep ...any) []subject.Type {
-	kept = keep
+	runtime.KeepAlive(keep)
 	for i := range types {
 		types[i].Impls = slices.DeleteFunc(types[i].Impls, func(t reflect.Type) bool { return t == nil })
 	}
