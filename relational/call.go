@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/testera-go/testera/relational/core"
+	"github.com/testera-go/testera/relational/syntax"
 )
 
 // primitives are operators that are written as calls. The library is built on those after "fun/".
