@@ -114,6 +114,7 @@ pre t.root.*below = node
 pre twice[next, l.head] = none
 pre holds[even, key]
 pre find[t, 2] = t.root and plus[find[t, 2].key, 1] = 3
+pre max[key + max] = 9 and min[t.size + key + 7] = 3
 pre key in -1 + 0 + 4
 pre all i: 1 + 2 | i < 3
 pre 5 in t.set_ and t.set_ - 5 = 1

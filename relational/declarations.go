@@ -47,21 +47,22 @@ func (l *lowerer) limit(t *term, f frame) declaration {
 		return inner
 	case t.op == syntax.Product:
 		return arrow(t.mults, l.limit(t.args[0], f), l.limit(t.args[1], f))
-	case t.op == syntax.Union && l.contract:
-		// Here a set is called for, so -1 + 0 + 1 cannot be meant as arithmetic.
-		v := combine(core.Union, l.alternative(t.args[0], f), l.alternative(t.args[1], f))
-		refuseStandIn(t, f, v.standIn)
-		v.Source = f.source(t)
-		return declaration{value: v}
 	}
-	return declaration{value: l.set(t, f)}
+	return declaration{value: l.alternatives(t, f)}
 }
 
-func (l *lowerer) alternative(t *term, f frame) value {
-	if t.op == syntax.Union {
-		return l.limit(t, f).value
+// alternatives lowers t where only a set makes sense, so that -1 + 0 + 1 cannot be meant as arithmetic.
+func (l *lowerer) alternatives(t *term, f frame) value {
+	if t.op != syntax.Union || !l.contract {
+		return l.set(t, f)
 	}
-	return l.set(t, f)
+	l.enter(f.blame(t))
+	defer l.leave()
+	v := combine(core.Union, l.alternatives(t.args[0], f), l.set(t.args[1], f))
+	refuseStandIn(t, f, v.standIn)
+	v.Source, v.ofResult = f.source(t), v.ofResult && t.typ.mentions(isObject)
+	l.endless[v.Node] = v.extent != finite
+	return v
 }
 
 func arrow(mults [2]syntax.Mult, left, right declaration) declaration {

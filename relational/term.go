@@ -1,6 +1,7 @@
 package relational
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/testera-go/testera/relational/core"
@@ -113,6 +114,11 @@ type definition struct {
 	scope *scope
 	// result is nil for a pred, and body until it is needed.
 	result, body *term
+}
+
+// takesSet reports whether parameter i may have several atoms.
+func (d *definition) takesSet(i int) bool {
+	return slices.ContainsFunc(d.decls, func(decl decl) bool { return slices.Contains(decl.vars, d.params[i]) && !decl.isSingle() })
 }
 
 // scope says what names mean at a place. It is never changed, only extended.
