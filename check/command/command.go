@@ -125,6 +125,11 @@ func (c *checker) report(ctx context.Context, command *relational.Command, own b
 	return r
 }
 
+const overflowNote = `
+This instance needs an integer overflow on the left of an implication, which
+Alloy does not prevent. To rule that out, write "A implies B" as "not A or B".
+`
+
 // solve puts in r whether the command has an instance, and whether it should.
 func (c *checker) solve(ctx context.Context, task *alloy.Task, command *relational.Command, r *check.Report) error {
 	instance, err := task.First(ctx)
@@ -134,6 +139,9 @@ func (c *checker) solve(ctx context.Context, task *alloy.Task, command *relation
 	found, size := instance != nil, 0
 	if r.Satisfiable = &found; found {
 		r.Inputs, r.Instance, size = 1, instance.String(), instance.Size()
+		if instance.NeedsOverflow {
+			r.Instance += overflowNote
+		}
 	}
 	if found != *r.Expect {
 		line := check.LineOf(core.Source{Pos: command.Pos, Text: strings.Join(strings.Fields(command.Text), " ")})

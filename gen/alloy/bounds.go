@@ -19,6 +19,9 @@ type builder struct {
 	offered int
 	// required are the conditions that the scopes and Functional put on the literals.
 	required []circuit.Lit
+	// skolemUses stand for the witnesses that depend on a universal variable.
+	skolemUses []*core.Node
+	asserted   *core.Node
 }
 
 // checkSize refuses a command whose relations would not fit.

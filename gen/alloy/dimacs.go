@@ -14,7 +14,7 @@ import (
 // WriteDIMACS writes clauses that have a solution just when the command has an
 // instance. The tuples are the first variables, and a comment names each.
 func (t *Task) WriteDIMACS(ctx context.Context, out io.Writer) error {
-	p, err := t.newProblem(ctx, true)
+	p, err := t.build(ctx, true)
 	if err != nil {
 		return err
 	}

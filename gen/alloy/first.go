@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/testera-go/testera/relational/circuit"
+	"github.com/testera-go/testera/relational/core"
 )
 
 const (
@@ -22,17 +23,22 @@ const (
 // but it also hides most of the instances that there are. So when it brings no
 // quick answer, a second solver tries without, and the first to answer decides.
 func (t *Task) First(ctx context.Context) (*Instance, error) {
-	p, err := t.newProblem(ctx, true)
+	p, err := t.build(ctx, true)
 	if err != nil {
 		return nil, err
 	}
 	broken, _ := p.breakSymmetry(swapLength)
 	racing, stop := context.WithCancel(ctx)
 	defer stop()
-	answers := make(chan *Instance, 2)
+	answers := make(chan *circuit.Solver, 2)
 	solve := func(root circuit.Lit) {
-		if instance, err := p.solve(racing, root); err == nil {
-			answers <- instance
+		solver := circuit.NewSolver(p.circuit.CNF(root))
+		found, err := solver.Solve(racing)
+		if !found {
+			solver = nil
+		}
+		if err == nil {
+			answers <- solver
 			stop()
 		}
 	}
@@ -48,22 +54,23 @@ func (t *Task) First(ctx context.Context) (*Instance, error) {
 	if rival.Wait(); len(answers) == 0 {
 		return nil, ctx.Err()
 	}
-	return <-answers, nil
-}
-
-// solve returns an instance in which root holds, or nil. Its only error is that of ctx.
-func (p *problem) solve(ctx context.Context, root circuit.Lit) (*Instance, error) {
-	solver := circuit.NewSolver(p.circuit.CNF(root))
-	if found, err := solver.Solve(ctx); !found {
-		return nil, err
+	solver := <-answers
+	if solver == nil {
+		return nil, nil
 	}
 	instance := p.newInstance(p.witnesses)
-	for _, entries := range p.entries {
-		for _, e := range entries {
-			if !e.Lit.IsConst() {
-				instance.values[e.Lit.Node()] = solver.Value(e.Lit)
-			}
-		}
-	}
+	instance.values = p.circuit.Eval(solver.Value)
+	instance.NeedsOverflow = p.needsOverflow(ctx, solver)
 	return instance, nil
+}
+
+// needsOverflow reports whether a solution is one only by the way in which Alloy
+// reads an overflow on the left of an implication.
+func (b *builder) needsOverflow(ctx context.Context, solution *circuit.Solver) bool {
+	both := core.Share(core.New(core.And, b.settleOverflows(b.asserted, false), b.settleOverflows(b.asserted, true)))
+	if both.Args[0] == both.Args[1] {
+		return false
+	}
+	truth, err := b.translator.Formula(ctx, both.Args[1])
+	return err == nil && !b.circuit.Eval(solution.Value).Of(truth.Holds)
 }

@@ -15,6 +15,10 @@ import (
 // Its atoms go by Alloy's names: that of the most specific sig that they are
 // in, and a number, as in Node$0.
 type Instance struct {
+	// NeedsOverflow is set by [Task.First] on an instance that rests on an integer
+	// overflow on the left of an implication, which Alloy does not prevent.
+	NeedsOverflow bool
+
 	problem   *problem
 	values    circuit.Values // of the inputs
 	witnesses []core.RelID   // that have values

@@ -16,6 +16,8 @@ import (
 // negations alone, and not the left side of an implication.
 type overflowRule struct {
 	bitWidth int
+	// premises counts the left side of an implication as negated, as logic does.
+	premises bool
 	free     core.FreeVars
 	risky    map[*core.Node]bool
 	done     map[occurrence]*core.Node
@@ -36,8 +38,11 @@ type integerVar struct {
 }
 
 // settleOverflows applies the rule to every comparison under n.
-func settleOverflows(n *core.Node, bitWidth int) *core.Node {
-	r := overflowRule{bitWidth, core.FreeVars{}, map[*core.Node]bool{}, map[occurrence]*core.Node{}}
+func (b *builder) settleOverflows(n *core.Node, premises bool) *core.Node {
+	r := overflowRule{b.arithmeticWidth(), premises, core.FreeVars{}, map[*core.Node]bool{}, map[occurrence]*core.Node{}}
+	for _, use := range b.skolemUses {
+		r.free[use] = nil // for Alloy, a witness does not use the variable that it is chosen for
+	}
 	core.Walk(n, func(n *core.Node) {
 		r.risky[n] = r.mayOverflow(n) || slices.ContainsFunc(n.Args, func(arg *core.Node) bool { return r.risky[arg] })
 	})
@@ -61,10 +66,11 @@ func (r *overflowRule) rewrite(at occurrence) *core.Node {
 		return result
 	}
 	inner := at
-	inner.negated = at.negated != (n.Op == core.Not)
 	args := make([]*core.Node, len(n.Args))
 	for i, arg := range n.Args {
-		inner.node = arg
+		if inner.node = arg; len(n.Vars) == 0 {
+			inner.negated = at.negated != (n.Op == core.Not || r.premises && n.Op == core.Implies && i == 0)
+		}
 		args[i] = r.rewrite(inner)
 		if i >= len(n.Vars) {
 			continue

@@ -62,8 +62,8 @@ type problem struct {
 	lits      []circuit.Lit
 }
 
-// newProblem translates the task. eager is as for a [skolemizer].
-func (t *Task) newProblem(ctx context.Context, eager bool) (*problem, error) {
+// build translates the task. eager is as for a [skolemizer].
+func (t *Task) build(ctx context.Context, eager bool) (*builder, error) {
 	forced, err := t.forcedTuples(ctx)
 	if err != nil {
 		return nil, err
@@ -81,7 +81,7 @@ func (t *Task) newProblem(ctx context.Context, eager bool) (*problem, error) {
 		return nil, err
 	}
 	b.witnesses = witnesses
-	return b.problem, b.assert(ctx, core.New(core.And, facts, goal))
+	return b, b.assert(ctx, core.New(core.And, facts, goal))
 }
 
 func (t *Task) newBuilder(forced map[int]circuit.Lit) (*builder, error) {
@@ -100,6 +100,7 @@ func (t *Task) newBuilder(forced map[int]circuit.Lit) (*builder, error) {
 
 // assert makes the problem's root a formula, with what the bounds require.
 func (b *builder) assert(ctx context.Context, formula *core.Node) error {
+	b.asserted = formula
 	formula, err := b.firstOrder(formula)
 	if err != nil {
 		return err

@@ -114,6 +114,7 @@ func (s *skolemizer) choose(at position) *core.Node {
 	} else {
 		declared.Arity++
 		chosen = core.New(core.Join, core.NewVariable(at.outer.Vars[0]), core.NewRel(id, declared.Arity))
+		s.skolemUses = append(s.skolemUses, chosen)
 	}
 	s.relations = append(s.relations, declared)
 	s.bind(id, s.choices(n.Args[0], at.outer))
@@ -170,7 +171,7 @@ func (b *builder) firstOrder(n *core.Node) (*core.Node, error) {
 			"%s ranges over sets or relations and cannot be skolemized: such a quantifier must ask only that some value exists, "+
 				"once negations are pushed in, under at most one universal variable", stuck.Vars[0].Name)
 	}
-	return settleOverflows(n, b.arithmeticWidth()), nil
+	return b.settleOverflows(n, false), nil
 }
 
 func substitute(n *core.Node, v *core.Var, value *core.Node) *core.Node {

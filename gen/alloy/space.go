@@ -36,9 +36,9 @@ func (t *Task) NewSpace(ctx context.Context) (*Space, error) {
 		return nil, err
 	}
 	// A witness that is spelled out is settled by propagation; a skolem takes a solver for each instance.
-	p, err := t.newProblem(ctx, false)
+	p, err := t.build(ctx, false)
 	if errors.As(err, new(*tooLarge)) {
-		p, err = t.newProblem(ctx, true)
+		p, err = t.build(ctx, true)
 	}
 	if err != nil {
 		return nil, err
@@ -54,7 +54,7 @@ func (t *Task) NewSpace(ctx context.Context) (*Space, error) {
 		whole.NewFilter = func() search.Filter { return leaders{order.NewPrefix()} }
 	}
 	plan, err := search.Compile(ctx, whole)
-	return &Space{p, whole, plan}, err
+	return &Space{p.problem, whole, plan}, err
 }
 
 // tupleCell returns the cell that decides a tuple. Each choice is the literal that it makes true.
