@@ -64,8 +64,9 @@ type Comparison[I, In, Out any] struct {
 func Compare[I, In, Out any](b *testing.B, c Comparison[I, In, Out], options ...Option) {
 	b.Helper()
 	type staged = struct {
-		timed   func()
-		outcome func() any
+		timed    func()
+		result   func() Out
+		contents func() any
 	}
 	s, err := newSetup[In, staged](b, callerPC(), options)
 	if err != nil {
@@ -88,12 +89,10 @@ func Compare[I, In, Out any](b *testing.B, c Comparison[I, In, Out], options ...
 				c.Load(impl, in)
 			}
 			var result Out
-			*(*staged)(out) = staged{func() { result = op(impl, in) }, func() any {
-				if c.Contents == nil {
-					return result
-				}
-				return []any{result, c.Contents(impl)}
-			}}
+			*(*staged)(out) = staged{func() { result = op(impl, in) }, func() Out { return result }, nil}
+			if c.Contents != nil {
+				(*staged)(out).contents = func() any { return c.Contents(impl) }
+			}
 		})
 	}
 	t.run(b)
@@ -193,17 +192,18 @@ func (t *timer) run(b *testing.B) {
 func (t *timer) sweep(b *testing.B, stratum *bench.Stratum, series int) (last bench.Measurement) {
 	sums := map[string]float64{}
 	for b.Loop() {
-		measurements, err := t.Measure(b.Context(), stratum, series)
+		// The first implementation runs beside each other one, for that to agree with.
+		measurements, err := t.Measure(b.Context(), stratum, slices.Compact([]int{0, series})...)
 		if finding := (*bench.Finding)(nil); errors.As(err, &finding) {
 			var text strings.Builder
 			report := check.Report{Target: t.Target, Verdict: check.Failed, Bound: t.Schema.Bound, Failure: finding.Failure}
 			_ = report.WriteText(&text, false) // a builder takes all
 			_, details, _ := strings.Cut(text.String(), "\n")
-			b.Fatal("\n" + details)
+			b.Fatal(strings.TrimRight(details, "\n"))
 		} else if err != nil {
 			b.Fatal(err)
 		}
-		if last = measurements[0]; last.Inputs == 0 {
+		if last = measurements[len(measurements)-1]; last.Inputs == 0 {
 			b.Skip("every input of this size is rejected or panics")
 		}
 		for _, metric := range last.Metrics() {

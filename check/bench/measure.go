@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/testera-go/testera/check"
 	"github.com/testera-go/testera/check/bench/stopwatch"
@@ -46,19 +47,21 @@ func (f *Finding) Error() string { return f.Message }
 // Disagreement is the kind of failure in which implementations differ.
 const Disagreement check.Kind = "disagreement"
 
-// Noise only ever adds time, so the least of several passes is the best estimate.
-// A slow input is told from a disturbed one by more passes, beside the slowest so far.
+// A slow input is told from a disturbed one by timing it again, beside the
+// slowest so far. These are the spans of the requests, from the first to the last.
 const (
-	surveyPasses  = 3
-	heatPasses    = 9
-	confirmPasses = 60
-	// contenders of each chunk enter a heat, which leaders survive.
-	contenders, leaders = 48, 8
+	surveySpan  = 20 * time.Millisecond
+	heatSpan    = time.Millisecond
+	confirmSpan = 5 * time.Millisecond
+	runOffSpan  = 200 * time.Millisecond
 )
 
+// The slowest contenders of each chunk enter a heat, which the leaders survive.
+const contenders, leaders = 48, 8
+
 // Measure times some of the [Subject.Series], or by default all, on every input of
-// a stratum, and checks that they agree with the first. An input on which the
-// contract demands a panic is left out.
+// a stratum, and checks that they agree. An input on which the contract demands
+// a panic is left out.
 func (s *Subject) Measure(ctx context.Context, stratum *Stratum, series ...int) ([]Measurement, error) {
 	if series == nil {
 		for i := range s.Series() {
@@ -69,22 +72,11 @@ func (s *Subject) Measure(ctx context.Context, stratum *Stratum, series ...int) 
 	tallies := make([]tally, len(series))
 	var done int64
 	err := s.eachChunk(ctx, stratum, func(chunk [][]stopwatch.Job) error {
-		if err := m.agree(ctx, chunk, series); err != nil {
-			return err
-		}
-		for i, which := range series {
-			jobs := make([]stopwatch.Job, len(chunk))
-			for j := range chunk {
-				jobs[j] = chunk[j][which]
-			}
-			if err := m.survey(ctx, jobs, &tallies[i]); err != nil {
-				return err
-			}
-		}
-		if done += int64(len(chunk)); s.Progress != nil {
+		if s.Progress != nil {
 			s.Progress(stratum.Size, done)
 		}
-		return nil
+		done += int64(len(chunk))
+		return m.survey(ctx, chunk, series, tallies)
 	})
 	measurements := make([]Measurement, len(series))
 	for i := 0; i < len(series) && err == nil; i++ {
@@ -136,49 +128,48 @@ func (t *tally) median() float64 {
 	return 0
 }
 
-// survey times some jobs, and lets the slowest of them run against the leaders.
-func (m *meter) survey(ctx context.Context, jobs []stopwatch.Job, t *tally) error {
-	ranked, reply, err := m.rank(ctx, jobs, surveyPasses)
-	if err != nil || len(ranked) == 0 {
-		return err
+// survey times a chunk, with the implementations side by side, and lets the slowest jobs of each run against its leaders.
+func (m *meter) survey(ctx context.Context, chunk [][]stopwatch.Job, series []int, tallies []tally) error {
+	request := stopwatch.Request{Span: surveySpan, Series: len(series)}
+	for _, jobs := range chunk {
+		for _, which := range series {
+			request.Jobs = append(request.Jobs, jobs[which])
+		}
 	}
-	for _, job := range ranked {
-		t.add(job.nanos)
-	}
-	t.allocs, t.bytes = t.allocs+reply.Allocs, t.bytes+reply.Bytes
-	if t.leaders = append(t.leaders, ranked[:min(contenders, len(ranked))]...); len(t.leaders) > leaders {
-		t.leaders, err = m.heat(ctx, t.leaders, heatPasses)
+	reply, err := m.ask(ctx, request, series...)
+	for i := 0; i < len(series) && err == nil; i++ {
+		t, ranked := &tallies[i], rank(request.Jobs, reply.Nanos, i, len(series))
+		for _, job := range ranked {
+			t.add(job.nanos)
+		}
+		t.allocs, t.bytes = t.allocs+reply.Allocated[i].Objects, t.bytes+reply.Allocated[i].Bytes
+		if t.leaders = append(t.leaders, ranked[:min(contenders, len(ranked))]...); len(t.leaders) > leaders {
+			t.leaders, err = m.heat(ctx, t.leaders, heatSpan)
+		}
 	}
 	return err
 }
 
 // heat times jobs side by side, and returns the slowest, in order.
-func (m *meter) heat(ctx context.Context, entrants []timedJob, passes int) ([]timedJob, error) {
-	jobs, total := make([]stopwatch.Job, len(entrants)), 0.0
+func (m *meter) heat(ctx context.Context, entrants []timedJob, span time.Duration) ([]timedJob, error) {
+	jobs := make([]stopwatch.Job, len(entrants))
 	for i, e := range entrants {
-		jobs[i], total = e.Job, total+e.nanos
+		jobs[i] = e.Job
 	}
-	ranked, _, err := m.rank(ctx, jobs, affordable(passes, total))
+	reply, err := m.ask(ctx, stopwatch.Request{Jobs: jobs, Span: span})
+	ranked := rank(jobs, reply.Nanos, 0, 1)
 	return ranked[:min(leaders, len(ranked))], err
 }
 
-// affordable cuts down the passes over slow calls, which stand out from the noise at once.
-func affordable(passes int, nanosEach float64) int {
-	const mostNanos = 100e6
-	return int(max(surveyPasses, min(float64(passes), mostNanos/nanosEach)))
-}
-
-// rank times jobs, and returns those that did not panic, the slowest first.
-func (m *meter) rank(ctx context.Context, jobs []stopwatch.Job, passes int) ([]timedJob, stopwatch.Reply, error) {
-	reply, err := m.ask(ctx, stopwatch.Request{Jobs: jobs, Passes: passes})
-	var ranked []timedJob
-	for i, nanos := range reply.Nanos {
-		if !math.IsNaN(nanos) {
-			ranked = append(ranked, timedJob{jobs[i], nanos})
+// rank returns every stride'th job from the first that did not panic, the slowest first.
+func rank(jobs []stopwatch.Job, nanos []float64, first, stride int) (ranked []timedJob) {
+	for i := first; i < len(nanos); i += stride {
+		if !math.IsNaN(nanos[i]) {
+			ranked = append(ranked, timedJob{jobs[i], nanos[i]})
 		}
 	}
 	slices.SortStableFunc(ranked, func(a, b timedJob) int { return cmp.Compare(b.nanos, a.nanos) })
-	return ranked, reply, err
+	return ranked
 }
 
 // conclude confirms the worst input. A measurement of no inputs is zero.
@@ -186,7 +177,7 @@ func (m *meter) conclude(ctx context.Context, t *tally) (Measurement, error) {
 	if t.inputs == 0 {
 		return Measurement{}, nil
 	}
-	final, err := m.heat(ctx, t.leaders, confirmPasses)
+	final, err := m.heat(ctx, t.leaders, confirmSpan)
 	if err != nil || len(final) == 0 {
 		return Measurement{}, cmp.Or(err, errors.New("a call that returned at first panicked when it was repeated"))
 	}
@@ -201,21 +192,20 @@ func (m *meter) conclude(ctx context.Context, t *tally) (Measurement, error) {
 	return result, nil
 }
 
-// More passes find a quieter moment, so where all inputs cost about the same, the worst may seem the quickest.
+// The machine's speed drifts, so where all inputs cost about the same, the worst may seem the quickest.
 func (m *Measurement) setWorst(nanos float64) { m.Worst = max(nanos, m.Mean, m.Median) }
 
 // runOff times the worst inputs of all sizes side by side, so that a change in the machine's speed favours none.
 func (s *Subject) runOff(ctx context.Context, series []Series) error {
 	var all []*Measurement
 	var jobs []stopwatch.Job
-	total := 0.0
 	for _, each := range series {
 		for i := range each.Sizes {
 			m := &each.Sizes[i]
-			all, jobs, total = append(all, m), append(jobs, m.worst), total+m.Worst
+			all, jobs = append(all, m), append(jobs, m.worst)
 		}
 	}
-	reply, err := (&meter{Subject: s}).ask(ctx, stopwatch.Request{Jobs: jobs, Passes: affordable(confirmPasses, total)})
+	reply, err := (&meter{Subject: s}).ask(ctx, stopwatch.Request{Jobs: jobs, Span: runOffSpan})
 	for i, nanos := range reply.Nanos {
 		if !math.IsNaN(nanos) {
 			all[i].setWorst(nanos)
@@ -230,30 +220,6 @@ func (s *Subject) show(input *heap.Heap) (text, id, command string) {
 	return render.Input(s.Schema, input).String(), id, s.ReplayCommand(id)
 }
 
-// agree checks that the given implementations have the outcome of the first on each input.
-func (m *meter) agree(ctx context.Context, chunk [][]stopwatch.Job, series []int) error {
-	series = slices.Compact(append([]int{0}, series...))
-	if len(series) < 2 {
-		return nil
-	}
-	request := stopwatch.Request{Agreeing: len(series)}
-	for _, jobs := range chunk {
-		for _, which := range series {
-			request.Jobs = append(request.Jobs, jobs[which])
-		}
-	}
-	reply, err := m.ask(ctx, request)
-	if finding := (*Finding)(nil); errors.As(err, &finding) && reply.Fault != nil {
-		name := m.Implementations[series[reply.Fault.Job%len(series)]]
-		if finding.Kind == Disagreement {
-			finding.Message = fmt.Sprintf("%s gives %s, and %s gives %s", name, describe(reply.Fault.Got), m.Implementations[0], describe(reply.Fault.Want))
-		} else {
-			finding.Message = name + ": " + finding.Message
-		}
-	}
-	return err
-}
-
 // describe writes an outcome on one line.
 func describe(o stopwatch.Outcome) string {
 	lines := strings.Split(strings.TrimSpace(render.Input(o.Schema, o.Heap).String()), "\n")
@@ -261,8 +227,8 @@ func describe(o stopwatch.Outcome) string {
 	return strings.Join(lines, "; ")
 }
 
-// ask makes a request, and turns a fault or a death into a [Finding].
-func (m *meter) ask(ctx context.Context, request stopwatch.Request) (stopwatch.Reply, error) {
+// ask makes a request, and turns a fault or a death into a [Finding]. series are those that the jobs are of, in turn, if that is known.
+func (m *meter) ask(ctx context.Context, request stopwatch.Request, series ...int) (stopwatch.Reply, error) {
 	if err := context.Cause(ctx); err != nil {
 		return stopwatch.Reply{}, err
 	}
@@ -279,6 +245,10 @@ func (m *meter) ask(ctx context.Context, request stopwatch.Request) (stopwatch.R
 		failure, job = &check.Failure{Kind: check.Panic, Message: reply.Fault.Panic, Trace: check.TrimTrace(reply.Fault.Stack)}, reply.Fault.Job
 	default:
 		failure, job = &check.Failure{Kind: Disagreement}, reply.Fault.Job
+		failure.Message = fmt.Sprintf("%s is %s, and with %s it is %s", reply.Fault.Differing, describe(reply.Fault.Got), m.Implementations[series[0]], describe(reply.Fault.Want))
+	}
+	if m.Implementations != nil && series != nil {
+		failure.Message = m.Implementations[series[job%len(series)]] + ": " + failure.Message
 	}
 	input := request.Jobs[job].Heap(m.layout)
 	failure.Size = m.Schema.Size(input)

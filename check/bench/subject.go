@@ -121,7 +121,7 @@ func (s *Subject) EachSize(ctx context.Context, visit func(*Stratum) error) erro
 	}
 }
 
-// chunkSize is how many inputs go in one request: enough that the passes over them are milliseconds apart.
+// chunkSize is how many jobs go in one request: enough that the passes over them are milliseconds apart.
 const chunkSize = 1024
 
 // eachChunk passes the logical inputs of a stratum to visit, with the jobs of each for every implementation.
@@ -162,7 +162,7 @@ func (s *Subject) eachChunk(ctx context.Context, stratum *Stratum, visit func(ch
 					jobs[i].Call = i
 				}
 			}
-			if chunk = append(chunk, jobs); len(chunk) == chunkSize {
+			if chunk = append(chunk, jobs); len(chunk)*len(jobs) >= chunkSize {
 				err, chunk = visit(chunk), nil
 			}
 			return err == nil

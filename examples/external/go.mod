@@ -5,7 +5,9 @@ go 1.24.0
 require (
 	github.com/dominikbraun/graph v0.16.1
 	github.com/emirpasic/gods v1.18.1
+	github.com/google/btree v1.1.3
 	github.com/hashicorp/go-immutable-radix v1.3.1
+	github.com/tidwall/btree v1.8.2
 	github.com/zyedidia/generic v1.0.0
 )
 
@@ -14,6 +16,7 @@ require (
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	github.com/go-air/gini v1.0.4 // indirect
 	github.com/google/go-cmp v0.7.0 // indirect
+	golang.org/x/sync v0.19.0 // indirect
 	golang.org/x/text v0.34.0 // indirect
 )
 

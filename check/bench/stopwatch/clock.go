@@ -55,7 +55,6 @@ func (s *Stopwatch) measure(t *task) float64 {
 		} else {
 			copies := make([]instance, t.calls)
 			for i := range copies {
-				s.begin(s.job)
 				copies[i] = s.build(t)
 			}
 			nanos = timeEach(t, copies)

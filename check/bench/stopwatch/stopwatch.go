@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"time"
 	"unsafe"
 
 	"github.com/testera-go/testera/check/worker"
@@ -58,27 +59,32 @@ func (j Job) Heap(l *layout.Layout) *heap.Heap {
 type Request struct {
 	Options layout.Options
 	Jobs    []Job
-	// Passes is how often each job is timed. The passes are interleaved, so that
-	// a disturbance of the machine spoils only one of them.
-	Passes int
-	// Agreeing, if not 0, asks for no timing: each run of so many jobs must have one outcome.
-	Agreeing int
+	// Span is the least time over which to spread the passes over the jobs.
+	Span time.Duration
+	// Series, if not 0, says that the jobs are of so many implementations, in
+	// turn. They must agree on each input, and their allocations are counted.
+	Series int
 }
 
 // Reply is the answer to a [Request].
 type Reply struct {
-	// Nanos is the least time of each job's call, or NaN if it panics as its contract says.
+	// Nanos is the time of each job's call, or NaN if it panics as its contract says.
 	Nanos []float64
-	// Allocs and Bytes are those of one call of every job.
-	Allocs, Bytes uint64
-	Fault         *Fault
+	// Allocated is, by series, what one call of each job allocates in all.
+	Allocated []Allocated
+	Fault     *Fault
 }
+
+// Allocated is an amount of memory.
+type Allocated struct{ Objects, Bytes uint64 }
 
 // Fault is a job that panicked, or whose outcome differs from that of the first in its run.
 type Fault struct {
 	Job          int
 	Panic, Stack string
-	Want, Got    Outcome
+	// Differing names a result, or with a prime an argument.
+	Differing string
+	Want, Got Outcome
 }
 
 // Outcome describes what a call returned or left behind.
@@ -155,38 +161,53 @@ func (s *Stopwatch) Serve(l *layout.Layout, request Request) (reply Reply, err e
 	}()
 	tasks := make([]task, len(request.Jobs))
 	for i, job := range request.Jobs {
-		tasks[i] = task{input: job.Heap(l), call: s.Calls[job.Call]}
+		tasks[i] = task{job: i, input: job.Heap(l), call: s.Calls[job.Call]}
 	}
-	if request.Agreeing > 0 {
-		return Reply{Fault: s.compare(tasks, request.Agreeing)}, nil
+	if request.Series > 1 {
+		if reply.Fault = s.compare(tasks, request.Series); reply.Fault != nil {
+			return reply, nil
+		}
 	}
 
 	reply.Nanos = make([]float64, len(tasks))
+	var timed []*task
+	bySeries := make([][]*task, request.Series)
 	for i := range tasks {
-		s.begin(i)
-		if reply.Nanos[i] = math.Inf(1); !s.probe(&tasks[i]) {
-			reply.Nanos[i] = math.NaN()
-		}
-	}
-	reply.Allocs, reply.Bytes = s.allocations(tasks)
-	for range request.Passes {
-		for i := range tasks {
-			if s.begin(i); tasks[i].calls > 0 {
-				reply.Nanos[i] = min(reply.Nanos[i], s.measure(&tasks[i]))
+		if reply.Nanos[i] = math.NaN(); s.probe(&tasks[i]) {
+			timed = append(timed, &tasks[i])
+			if request.Series > 0 {
+				bySeries[i%request.Series] = append(bySeries[i%request.Series], &tasks[i])
 			}
 		}
+	}
+	for _, series := range bySeries {
+		reply.Allocated = append(reply.Allocated, s.allocations(series))
+	}
+	const fewestPasses, mostPasses = 3, 1000
+	for pass, end := 0, now()+float64(request.Span); pass < fewestPasses || pass < mostPasses && now() < end; pass++ {
+		for _, t := range timed {
+			t.samples = append(t.samples, s.measure(t))
+		}
+	}
+	// Noise only ever adds time. The lower quartile is the least of three passes,
+	// and unlike the least it does not fall as there are more.
+	for _, t := range timed {
+		slices.Sort(t.samples)
+		reply.Nanos[t.job] = t.samples[len(t.samples)/4]
 	}
 	return reply, nil
 }
 
 // A task is a job, with what has been learnt about it.
 type task struct {
+	job   int
 	input *heap.Heap
 	call  func(in, out unsafe.Pointer)
 	// repeatable is set if one copy of the input serves for any number of calls.
 	repeatable bool
-	// calls is how many are timed together, or 0 if the job is not timed.
-	calls int
+	// calls is how many are timed together.
+	calls   int
+	samples []float64
 }
 
 // An instance is a newly built input, ready for its timed call.
@@ -196,6 +217,7 @@ type instance struct {
 }
 
 func (s *Stopwatch) build(t *task) instance {
+	s.begin(t.job)
 	v, err := s.binding.Restore(t.input)
 	if err != nil {
 		panic(mistake{err})
@@ -246,35 +268,31 @@ func (s *Stopwatch) probe(t *task) bool {
 
 // allocations counts those of one call of each task. Go's counts are exact only
 // when the world is stopped, which is too slow to do for each call.
-func (s *Stopwatch) allocations(tasks []task) (allocs, bytes uint64) {
+func (s *Stopwatch) allocations(tasks []*task) (total Allocated) {
 	// Few enough inputs are alive at once that loaded collections fit in memory.
 	const together = 256
-	for first := 0; first < len(tasks); first += together {
-		some := tasks[first:min(first+together, len(tasks))]
-		n, size := s.count(some, first)
-		if n > 0 { // perhaps by another goroutine, which will not do the same twice
-			again, sizeAgain := s.count(some, first)
-			n, size = min(n, again), min(size, sizeAgain)
+	for some := range slices.Chunk(tasks, together) {
+		a := s.count(some)
+		if a.Objects > 0 { // perhaps by another goroutine, which will not do the same twice
+			again := s.count(some)
+			a = Allocated{min(a.Objects, again.Objects), min(a.Bytes, again.Bytes)}
 		}
-		allocs, bytes = allocs+n, bytes+size
+		total = Allocated{total.Objects + a.Objects, total.Bytes + a.Bytes}
 	}
-	return allocs, bytes
+	return total
 }
 
-func (s *Stopwatch) count(tasks []task, firstJob int) (allocs, bytes uint64) {
+func (s *Stopwatch) count(tasks []*task) Allocated {
 	instances := make([]instance, len(tasks))
-	for i := range tasks {
-		if s.begin(firstJob + i); tasks[i].calls > 0 {
-			instances[i] = s.build(&tasks[i])
-		}
+	for i, t := range tasks {
+		instances[i] = s.build(t)
 	}
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	for i := range tasks {
-		if s.begin(firstJob + i); tasks[i].calls > 0 {
-			instances[i].run(&tasks[i])
-		}
+	for i, t := range tasks {
+		s.begin(t.job)
+		instances[i].run(t)
 	}
 	runtime.ReadMemStats(&after)
-	return after.Mallocs - before.Mallocs, after.TotalAlloc - before.TotalAlloc
+	return Allocated{after.Mallocs - before.Mallocs, after.TotalAlloc - before.TotalAlloc}
 }
