@@ -35,13 +35,22 @@ func calls(w *worker.Worker, batch Batch) (found []Novelty, err error) {
 		return nil, err
 	}
 	o, rejected := newObserver(w.Binding.Schema), batch.Rejected
-	err = w.Binding.EachFrom(l, batch.Diagram, 0, w.Progress, func(v *bind.Values) bool {
-		position := *w.Progress
-		if len(rejected) > 0 && rejected[0] == position {
+	input, position := make(layout.Input, len(l.Cells)), int64(-1)
+	batch.Diagram.Walk(func(choices []layout.ChoiceID) {
+		for _, choice := range choices {
+			l.Set(input, choice)
+		}
+	}, func() bool {
+		if position++; len(rejected) > 0 && rejected[0] == position {
 			rejected = rejected[1:]
 			return true
 		}
-		before := v.Input()
+		*w.Progress = position
+		before := l.Decode(input)
+		var v *bind.Values
+		if v, err = w.Binding.Restore(before); err != nil {
+			return false
+		}
 		returned := returns(v)
 		if news := o.call(w.Binding.Schema, before, v.After(returned), !returned); news != nil {
 			found = append(found, Novelty{position, news})
