@@ -142,12 +142,16 @@ func (s *Space) race(ctx context.Context, o search.Options, yield func(export.Ba
 	if counting.Wait(); err == nil || refused != nil || !complete {
 		return err
 	}
-	for _, values := range solutions[yielded.Load():] {
+	return s.yieldAll(ctx, solutions[yielded.Load():], yield)
+}
+
+func (s *Space) yieldAll(ctx context.Context, solutions [][]uint16, yield func(export.Batch) error) error {
+	for _, values := range solutions {
 		var choices []uint32
 		for i, cell := range s.question.Cells[1:] {
 			choices = append(choices, cell.Choices[values[i+1]])
 		}
-		if err := cmp.Or(ctx.Err(), yield(s.batch(diagram.Single(choices)))); err != nil {
+		if err := cmp.Or(yield(s.batch(diagram.Single(choices))), ctx.Err()); err != nil {
 			return err
 		}
 	}

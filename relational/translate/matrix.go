@@ -82,6 +82,11 @@ func (t *Translator) row(m matrix, arity int, first tuple) []entry {
 // merge sorts entries in place, and joins those of one tuple by "or".
 func (t *Translator) merge(entries []entry) []entry {
 	t.spend(len(entries))
+	return t.mergeUnguarded(entries)
+}
+
+// mergeUnguarded is merge for use outside a translation, where nothing would catch an abort.
+func (t *Translator) mergeUnguarded(entries []entry) []entry {
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.tuple, b.tuple) })
 	merged := entries[:0]
 	for start, end := 0, 0; start < len(entries); start = end {

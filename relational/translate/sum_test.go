@@ -66,3 +66,15 @@ func TestWideIntegersAgreeWithTheReference(t *testing.T) {
 		}
 	}
 }
+
+func TestBindsLargeRelationsBeforeAnyTranslation(t *testing.T) {
+	translator, set := New(circuit.New(), Options{}), core.NewRel(0, 1)
+	entries := make([]Entry, 5000)
+	for i := range entries {
+		entries[i] = Entry{[]Atom{translator.Atom(core.Int(int64(i)))}, circuit.True}
+	}
+	translator.Bind(set, false, entries)
+	if got, _, err := translator.Expression(t.Context(), set); err != nil || len(got) != len(entries) {
+		t.Errorf("%d entries (%v), want %d", len(got), err, len(entries))
+	}
+}

@@ -106,7 +106,7 @@ func (t *Translator) Bind(rel *core.Node, functional bool, entries []Entry) {
 	for i, e := range entries {
 		packed[i] = entry{t.tuples.pack(e.Atoms), e.Lit}
 	}
-	t.rels[relKey{rel.Rel, rel.After}] = &relation{matrix: matrix{entries: t.merge(packed), functional: functional}}
+	t.rels[relKey{rel.Rel, rel.After}] = &relation{matrix: matrix{entries: t.mergeUnguarded(packed), functional: functional}}
 }
 
 // BindLadder adds an order encoding to one row of a bound functional relation
