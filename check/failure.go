@@ -40,7 +40,7 @@ func (r *Report) fail(pkg *Package, target *session.Target, c session.Confirmati
 	if pkg.ReplayCommand != nil {
 		f.Replay = pkg.ReplayCommand(f.ReplayID)
 	}
-	f.Test = writeGoTest(target, input, c.Result, f)
+	f.Test = WriteGoTest(target, func(file *render.GoFile) (string, []string, error) { return file.Build(input) }, c.Result, f)
 }
 
 // ExplainDeath describes a call that ended its process. It leaves the input to the caller.

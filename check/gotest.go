@@ -28,15 +28,18 @@ type goTest struct {
 	call   string
 }
 
-// writeGoTest returns the source of the test, or "" if the input cannot be written in Go.
-func writeGoTest(target *session.Target, input *render.State, seen *session.Result, f *Failure) string {
+// A SetUp writes statements that make an input, and returns the variables that hold it.
+type SetUp func(*render.GoFile) (statements string, params []string, err error)
+
+// WriteGoTest returns the source of a test of a failure, or "" if its input cannot be written in Go.
+func WriteGoTest(target *session.Target, setUp SetUp, seen *session.Result, f *Failure) string {
 	var results []string
 	for i := range target.Schema.Type(target.Schema.Out).Fields {
 		results = append(results, "got"+strconv.Itoa(i))
 	}
 	reserved := slices.Concat(results, []string{"test", "done", "faulty", "timeout", target.Callee})
 	t := &goTest{GoFile: render.NewGoFile(target.Schema, target.Package.Path, reserved...), target: target}
-	statements, params, err := t.Build(input)
+	statements, params, err := setUp(t.GoFile)
 	if err != nil {
 		return ""
 	} else if target.Callee == "" {

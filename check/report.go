@@ -66,6 +66,7 @@ type Report struct {
 	// Conflict is a minimal set of lines that no input satisfies together.
 	Conflict []Line `json:"conflict,omitempty"`
 	*Failure
+	*Exploration
 
 	// These are set for a command of a model. Expect says whether it should have
 	// an instance, and Instance is the one that was found, as text.

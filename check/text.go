@@ -50,6 +50,7 @@ func (r *Report) text(colour bool) string {
 		p.lines(margin, p.paint(faint, "ranges: "+strings.Join(ranges, "; ")))
 	}
 	p.cases(r)
+	p.exploration(r.Exploration)
 	p.section("instance", r.Instance)
 	if r.Failure != nil {
 		p.failure(r.Failure)
@@ -63,6 +64,8 @@ func (r *Report) totals() string {
 	switch {
 	case r.Verdict == Skipped || r.Verdict == Errored:
 		return ""
+	case r.Exploration != nil:
+		parts = append(parts, plural(r.States, "state")+" up to bound "+strconv.Itoa(r.Bound), plural(r.Inputs, "call"))
 	case r.Index == nil:
 		parts = append(parts, plural(r.Inputs, "input")+" up to bound "+strconv.Itoa(r.Bound))
 	case r.Satisfiable == nil:

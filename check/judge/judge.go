@@ -35,6 +35,8 @@ type Judge struct {
 
 	binding *bind.Binding
 	mirror  *bind.Mirror
+	// hasFormulas is set if anything reads the mirror.
+	hasFormulas bool
 
 	valid, pre, panics, cases []clause
 	post, invariants          []clause
@@ -84,6 +86,7 @@ func New(b *bind.Binding, r *rules.Rules) (*Judge, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
+	j.hasFormulas = len(c.reads) > 0
 	j.mirror = b.NewMirror(c.evaluator, relations, c.reads, movedTable)
 	return j, nil
 }
@@ -140,8 +143,10 @@ type trial struct {
 	// cases has a counter for each case, and filter stops the trial before the call.
 	cases  []int64
 	filter bool
+	// returned, if not nil, is as for [Judge.Step].
+	returned func() (knownValid bool)
 
-	rejected bool
+	rejected, panicked bool
 	// suspect is set if a goroutine outlived a call that changed the arena.
 	suspect bool
 	// failure is set if the input failed, and err if it could not be judged.
@@ -264,6 +269,7 @@ func (j *Judge) judgePanic(t *trial, p *caught, expected *clause) bool {
 	case p == nil:
 		j.failNoPanic(t, expected)
 	default:
+		t.panicked = true
 		return j.undo(t)
 	}
 	return false
@@ -271,7 +277,11 @@ func (j *Judge) judgePanic(t *trial, p *caught, expected *clause) bool {
 
 // judgeChange judges a call that returned, and may have changed anything.
 func (j *Judge) judgeChange(t *trial) bool {
-	if j.post != nil || j.invariants != nil || j.frozen != nil {
+	invariants := j.invariants
+	if t.returned != nil && t.returned() {
+		invariants = nil
+	}
+	if j.hasFormulas && (j.post != nil || invariants != nil || j.frozen != nil) {
 		j.mirror.After(t.values)
 	}
 	var broken *clause
@@ -282,7 +292,7 @@ func (j *Judge) judgeChange(t *trial) bool {
 		return false
 	}
 	// An assert outranks the rest, but runs last since it may change the state.
-	if broken, t.err = first(j.invariants, false); broken != nil {
+	if broken, t.err = first(invariants, false); broken != nil {
 		j.failClause(t, Invariant, broken, "an invariant is false after the call")
 	}
 	for i := 0; i < len(j.frozen) && t.failure == nil && t.err == nil; i++ {
@@ -294,50 +304,4 @@ func (j *Judge) judgeChange(t *trial) bool {
 		return false
 	}
 	return t.failure == nil && j.undo(t)
-}
-
-// One judges an input, built from new values. One that breaks an invariant or
-// the pre-condition is not run: it is rejected, with the clause that it breaks.
-func (j *Judge) One(h *heap.Heap) (*Outcome, error) {
-	v, err := j.binding.Restore(h)
-	if err != nil {
-		return nil, err
-	}
-	t := &trial{values: v, input: func() *heap.Heap { return h }, cases: make([]int64, len(j.cases))}
-	if j.admit(t, j.valid, j.pre) {
-		j.try(t)
-	}
-	if t.err != nil {
-		return nil, t.err
-	}
-	outcome := t.failure
-	if outcome == nil {
-		outcome = &Outcome{Rejected: t.rejected, Schema: j.binding.Schema, Input: h}
-		if !t.rejected {
-			panicked, _ := first(j.panics, true)
-			outcome.After, outcome.Panicked = v.After(panicked == nil), panicked != nil
-		} else if d := j.assumes.Running; d != nil {
-			outcome.Message, outcome.Source = "an assume is false", core.Source{Pos: d.Pos, Text: d.Text}
-		}
-	}
-	for _, count := range t.cases {
-		outcome.Cases = append(outcome.Cases, count > 0)
-	}
-	return outcome, nil
-}
-
-// admit reads new values into the mirror, and reports whether they satisfy some clauses.
-func (j *Judge) admit(t *trial, conditions ...[]clause) bool {
-	j.mirror.Before(t.values)
-	for _, clauses := range conditions {
-		var broken *clause
-		if broken, t.err = first(clauses, false); broken != nil {
-			j.failClause(t, Passed, broken, "the input is not valid")
-			t.failure.Rejected = true
-		}
-		if broken != nil || t.err != nil {
-			return false
-		}
-	}
-	return true
 }

@@ -53,7 +53,10 @@ func (j *Judge) fail(t *trial, o *Outcome) {
 		t.arena.Settle()
 	}
 	after, find := j.mirror.Snapshot(t.values, !o.Panicked)
-	o.Input, o.After, o.Schema, o.Objects = t.input(), after, j.binding.Schema, map[int64]heap.Ref{}
+	o.After, o.Schema, o.Objects = after, j.binding.Schema, map[int64]heap.Ref{}
+	if t.input != nil {
+		o.Input = t.input()
+	}
 	t.failure = o
 	if o.Why == nil {
 		return

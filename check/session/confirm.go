@@ -3,6 +3,8 @@ package session
 import (
 	"context"
 	"time"
+
+	"github.com/testera-go/testera/check/worker"
 )
 
 const (
@@ -23,9 +25,27 @@ type Confirmation struct {
 // Confirm runs a failing input again several times, each alone in a fresh
 // process. If ctx ends, it returns what it has so far.
 func (t *Target) Confirm(ctx context.Context, failure *Result) (Confirmation, error) {
+	if failure.Input == nil {
+		return Confirmation{Result: failure}, nil
+	}
+	return confirm(ctx, failure, func() (*Result, error) { return t.RunAlone(ctx, failure.Input) })
+}
+
+// ConfirmBy is [Target.Confirm] for a failure that a request brings about.
+func ConfirmBy[Request any](ctx context.Context, t *Target, failure *Result, method worker.Method[Request, worker.Observation], request Request) (Confirmation, error) {
+	return confirm(ctx, failure, func() (*Result, error) {
+		seen, err := askAlone(ctx, t, method, request)
+		if death := asDeath(err); death != nil {
+			return &Result{Death: death}, nil
+		}
+		return &Result{Observation: seen}, err
+	})
+}
+
+func confirm(ctx context.Context, failure *Result, rerun func() (*Result, error)) (Confirmation, error) {
 	c := Confirmation{Result: failure}
-	for start := time.Now(); failure.Input != nil && !c.settled(time.Since(start)); {
-		again, err := t.RunAlone(ctx, failure.Input)
+	for start := time.Now(); !c.settled(time.Since(start)); {
+		again, err := rerun()
 		if ctx.Err() != nil {
 			break
 		} else if err != nil {

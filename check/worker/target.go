@@ -192,6 +192,11 @@ func (w *Worker) runOne(h *heap.Heap) (Observation, error) {
 	if err != nil {
 		return Observation{}, err
 	}
+	return w.Observe(outcome), nil
+}
+
+// Observe completes the outcome of the loaded target's last call.
+func (w *Worker) Observe(outcome *judge.Outcome) Observation {
 	seen := Observation{Outcome: outcome}
 	if outcome.Kind != judge.Passed && w.returned != nil && outcome.After != nil && len(outcome.After.Objects) <= mostDescribed {
 		var values []any
@@ -203,5 +208,5 @@ func (w *Worker) runOne(h *heap.Heap) (Observation, error) {
 		}
 		seen.Description = describe(values...)
 	}
-	return seen, nil
+	return seen
 }

@@ -64,7 +64,7 @@ Exit status: 0 everything passed, 1 a counterexample, 2 could not check,
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
 	})
 	root.AddCommand(newCheckCommand(), newReplayCommand(), newMergeCommand(), newBuildCommand())
-	root.AddCommand(newGenCommand(), newBenchCommand())
+	root.AddCommand(newGenCommand(), newBenchCommand(), newExploreCommand())
 	return root
 }
 

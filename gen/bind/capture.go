@@ -18,6 +18,13 @@ func (b *Binding) Capture(in unsafe.Pointer) *heap.Heap {
 // Input describes the arguments as they are now.
 func (v *Values) Input() *heap.Heap { return v.binding.capture(v, located{v.binding.in, v.In}).heap }
 
+// Adopt is [Values.Input], and takes the objects that it describes for those of the input.
+func (v *Values) Adopt() *heap.Heap {
+	c := v.binding.capture(v, located{v.binding.in, v.In})
+	v.objects = c.objects
+	return c.heap
+}
+
 // After describes the state after the call. The objects of the input keep their
 // indexes, reachable or not. The results are the next object, if the call returned.
 func (v *Values) After(returned bool) *heap.Heap { return v.captureAfter(returned).heap }

@@ -40,6 +40,7 @@ type keyer struct {
 	*types
 	// withCapacity marks the slices whose capacity is part of the state.
 	withCapacity map[*plan]bool
+	ignored      map[slot]bool
 
 	out      []byte
 	numbers  identities
@@ -152,8 +153,10 @@ func (k *keyer) contents(p *plan, at unsafe.Pointer) {
 			k.count(p.elem, 1)
 		}
 	case heap.Struct:
-		for _, f := range p.fields {
-			k.part(f.plan, unsafe.Add(at, f.offset))
+		for i, f := range p.fields {
+			if k.ignored == nil || !k.ignored[slot{p, i}] {
+				k.part(f.plan, unsafe.Add(at, f.offset))
+			}
 		}
 	case heap.Array:
 		for i := range p.length {

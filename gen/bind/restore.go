@@ -43,6 +43,25 @@ func (v *Values) SetArg(i int, value any) {
 	v.binding.in.fieldValue(v.In, i).Set(reflect.ValueOf(value))
 }
 
+// SetObject sets the receiver or a parameter to a pointer, or to what that points at.
+func (v *Values) SetObject(i int, o Object) {
+	f := v.binding.in.fields[i]
+	if at := unsafe.Add(v.In, f.offset); f.kind == heap.Pointer {
+		*(*unsafe.Pointer)(at) = o.at
+	} else {
+		f.value(at).Set(f.value(o.at))
+	}
+}
+
+// Object returns what a result points at, or the result itself if it is no pointer.
+func (v *Values) Object(result int) Object {
+	f := v.binding.out.fields[result]
+	if f.kind == heap.Pointer {
+		return Object{loadPointer(unsafe.Add(v.Out, f.offset))}
+	}
+	return Object{unsafe.Add(v.Out, f.offset)}
+}
+
 // Result returns a result of the call.
 func (v *Values) Result(i int) any { return v.binding.out.fieldValue(v.Out, i).Interface() }
 

@@ -60,6 +60,13 @@ func (f *GoFile) hideParts(t *heap.Type) (hidden bool) {
 	return hidden
 }
 
+// For returns the same file, for building the values of another schema.
+func (f *GoFile) For(schema *heap.Schema) *GoFile {
+	other := NewGoFile(schema, f.pkg, f.reserved...)
+	other.names, other.imports = f.names, f.imports
+	return other
+}
+
 // Import adds an import, and returns the name that it goes by.
 func (f *GoFile) Import(importPath string) string {
 	if f.imports[importPath] == "" {

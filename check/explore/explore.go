@@ -1,0 +1,313 @@
+// Package explore tests sequences of calls on a type with no model: from its zero
+// value or its constructors it calls every exported method with every argument,
+// breadth first, until no new state appears within the bound.
+package explore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/testera-go/testera/check"
+	"github.com/testera-go/testera/check/explore/stepper"
+	"github.com/testera-go/testera/check/session"
+	"github.com/testera-go/testera/check/worker"
+	"github.com/testera-go/testera/gen"
+	"github.com/testera-go/testera/gen/render"
+	"github.com/testera-go/testera/gen/search"
+	"github.com/testera-go/testera/gen/subject"
+)
+
+// Extension is the directory of the package that a worker must be built with.
+const Extension = "check/explore/stepper"
+
+// ZeroValue stands in [Config.From] for the zero value of the type.
+const ZeroValue = "zero"
+
+// The defaults of a [Config].
+const (
+	DefaultMaxStates = 2_000_000
+	DefaultFillDepth = 2
+)
+
+// maxKeyBytes keeps a search whose states are large within memory.
+const maxKeyBytes = 1 << 30
+
+// Config says what to explore. The worker's first target is the type, and the
+// others are its constructors and methods.
+type Config struct {
+	Bound int
+	// From names the constructors to start from. By default they all are, or the zero value if there is none.
+	From []string
+	// Skip names methods not to call, and Ignore fields that are no part of a state.
+	Skip, Ignore []string
+	// MaxStates and, unless it is 0, MaxDepth end the search early.
+	MaxStates, MaxDepth int
+	// Fill, unless nil, asks for pre-filled states as well.
+	Fill *Fill
+
+	session.Options
+	// Draw asks for [check.Failure.DOT].
+	Draw bool
+	// Progress is called a few times a second.
+	Progress func(Progress)
+}
+
+// Fill describes the pre-filled states.
+type Fill struct {
+	// Least and Most are the range of sizes, and Depth the number of calls to make from each state.
+	Least, Most, Depth int
+	// With names the methods to fill with. By default, any that makes the state grow.
+	With []string
+}
+
+// Progress is how far an exploration has come.
+type Progress struct {
+	States, Calls int64
+	// Depth is the length of the sequences now being tried. If Filling, they start from states of the given Size.
+	Depth, Size int
+	Filling     bool
+}
+
+// Run explores a type. If ctx ends first, the report is incomplete.
+func Run(ctx context.Context, command session.Command, config Config) (*check.Report, error) {
+	began := time.Now()
+	s, err := session.Open(ctx, command, config.Options)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close(ctx)
+	x := &exploration{Config: config, report: &check.Report{
+		Version: check.ReportVersion, Package: s.Package.Path, Target: s.Package.Targets[0].Name, Bound: config.Bound, Exploration: &check.Exploration{},
+	}}
+	defer func() {
+		for _, t := range x.targets {
+			t.Close(ctx)
+		}
+	}()
+	if err = x.makePlan(ctx, s); err == nil {
+		err = x.run(ctx)
+	}
+	if err != nil && ctx.Err() != nil {
+		x.report.Verdict, x.report.Reason, err = check.Incomplete, "interrupted", nil
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			x.report.Reason = "the time was up"
+		}
+	}
+	x.report.Seconds = time.Since(began).Seconds()
+	return x.report, err
+}
+
+type exploration struct {
+	Config
+	plan *stepper.Plan
+	// targets are beside the plan's operations.
+	targets []*session.Target
+	report  *check.Report
+}
+
+func (x *exploration) run(ctx context.Context) error {
+	p, err := x.targets[0].Start(ctx)
+	if err != nil {
+		return err
+	}
+	defer p.Close(ctx)
+	progress, err := x.search(ctx, p, x.plan)
+	if death := (*session.Death)(nil); errors.As(err, &death) {
+		return x.trace(ctx, death)
+	} else if err != nil {
+		return err
+	}
+	if s := progress.Suspect; s != nil {
+		return x.fail(ctx, s, &session.Result{Observation: worker.Observation{Outcome: s.Outcome}})
+	}
+	if x.judge(progress); x.report.Verdict != check.Passed || progress.States == 0 {
+		return nil
+	}
+	return x.audit(ctx, p)
+}
+
+// search runs a plan to its end, and keeps the report's counts current.
+func (x *exploration) search(ctx context.Context, p *session.Process, plan *stepper.Plan) (progress stepper.Progress, err error) {
+	_, err = session.Call(ctx, p, stepper.Begin, plan)
+	for err == nil && !progress.Done {
+		if progress, err = session.Call(ctx, p, stepper.Advance, struct{}{}); err != nil {
+			break
+		}
+		r := x.report
+		r.States, r.Filled, r.Inputs, r.Cases = progress.States, progress.Filled, 0, nil
+		for i, op := range plan.Operations {
+			r.Inputs += progress.Calls[i]
+			for j, goal := range op.Rules.Cases {
+				r.Cases = append(r.Cases, check.Case{Name: x.targets[i].Callee + "." + goal.Name, Inputs: progress.Cases[i][j]})
+			}
+		}
+		if x.Progress != nil {
+			x.Progress(Progress{r.States, r.Inputs, progress.Depth, progress.Size, progress.Filled > 0})
+		}
+	}
+	return progress, err
+}
+
+// trace finds the sequence that killed a worker, by exploring again as far as the call before.
+func (x *exploration) trace(ctx context.Context, death *session.Death) error {
+	if death.Input <= 0 {
+		return death
+	}
+	p, err := x.targets[0].Start(ctx)
+	if err != nil {
+		return err
+	}
+	defer p.Close(ctx)
+	plan := *x.plan
+	plan.StopAt = death.Input
+	progress, err := x.search(ctx, p, &plan)
+	if earlier := (*session.Death)(nil); errors.As(err, &earlier) && earlier.Input < death.Input {
+		return x.trace(ctx, earlier)
+	} else if err != nil {
+		return err
+	}
+	switch s := progress.Suspect; {
+	case s == nil:
+		x.report.Verdict, x.report.Failure, x.report.Calls = check.Failed, check.ExplainDeath(death), []string{}
+		x.report.Message = "the calls that led to this went otherwise when made again: " + x.report.Message
+		return nil
+	case s.Outcome != nil:
+		return x.fail(ctx, s, &session.Result{Observation: worker.Observation{Outcome: s.Outcome}})
+	default:
+		x.report.Inputs++
+		return x.fail(ctx, s, &session.Result{Death: death})
+	}
+}
+
+// fail runs a suspect again, in new processes, and reports it.
+func (x *exploration) fail(ctx context.Context, suspect *stepper.Suspect, seen *session.Result) error {
+	calls := suspect.Shortest
+	target := x.targets[calls[len(calls)-1].Operation]
+	c, err := session.ConfirmBy(ctx, target, seen, stepper.Replay, stepper.Rerun{Plan: x.plan, Calls: calls})
+	if err == nil && c.Failures == 0 && len(suspect.Whole) > len(calls) {
+		calls = suspect.Whole
+		c, err = session.ConfirmBy(ctx, target, seen, stepper.Replay, stepper.Rerun{Plan: x.plan, Calls: calls})
+	}
+	if err != nil {
+		return err
+	}
+	var f *check.Failure
+	switch {
+	case c.Death != nil:
+		f = check.ExplainDeath(c.Death)
+	case c.Outcome.Input == nil:
+		// It did not recur, and the search keeps no record of a state before a call.
+		c.Outcome.Input = c.Outcome.After
+		f = check.Explain(c.Outcome, false)
+		f.Input, f.Size = "", 0
+	default:
+		f = check.Explain(c.Outcome, x.Draw)
+	}
+	if c.Failures < max(c.Runs, 1) {
+		f.Flaky = &check.Flaky{Runs: c.Runs, Failures: c.Failures}
+	}
+	s := newSequence(x.plan, x.targets, calls)
+	if len(calls) > 1 || calls[0].Operation != 0 {
+		f.Test = check.WriteGoTest(target, s.setUp, c.Result, f)
+	} else {
+		f.After = ""
+	}
+	x.report.Verdict, x.report.Failure = check.Failed, f
+	x.report.Start, x.report.Calls = s.describe()
+	return nil
+}
+
+// judge gives the verdict on a search that found no failure.
+func (x *exploration) judge(p stepper.Progress) {
+	r := x.report
+	r.Verdict = check.Passed
+	var calls int64
+	for i, t := range x.targets[1:] {
+		if t.Receiver {
+			calls += p.Calls[i+1]
+		}
+		if t.Receiver && p.Calls[i+1] == 0 {
+			r.LeftOut = append(r.LeftOut, check.LeftOut{Name: t.Name, Reason: "no state that was reached allows it"})
+		}
+	}
+	if p.Escapes > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf("calls that left the bound were checked, and went no further; the first made %s", p.Extent))
+	}
+	if x.Fill != nil {
+		var fills []string
+		for i, size := range p.Fills {
+			if size >= max(x.Fill.Least, min(x.Fill.Most, 8)) {
+				fills = append(fills, fmt.Sprintf("%s up to %d", x.targets[i].Callee, size))
+			}
+		}
+		r.Notes = append(r.Notes, fmt.Sprintf("%d pre-filled states: %s", p.Filled, cmp.Or(strings.Join(fills, ", "), "none grew")))
+	}
+	switch {
+	case p.Diverged:
+		r.Verdict, r.Reason = check.Incomplete, "calls that passed went otherwise when they were made again, so some states could not be explored; the type depends on chance or on package-level state"
+	case p.Truncated && x.MaxDepth > 0 && p.States < int64(x.plan.MaxStates):
+		r.Verdict, r.Reason = check.Incomplete, fmt.Sprintf("there are more states than %d calls reach", x.MaxDepth)
+	case p.Truncated:
+		r.Verdict, r.Reason = check.Incomplete, fmt.Sprintf("stopped at the limit on states, in sequences of %d calls; if a field only counts calls or time, ignore it", p.Depth)
+	case x.Fill != nil && slices.Max(p.Fills) < x.Fill.Most:
+		r.Verdict, r.Reason = check.Incomplete, fmt.Sprintf("no method filled a state past size %d; name one to fill with, or ask for smaller sizes", slices.Max(p.Fills))
+	case calls == 0 && p.Escapes > 0:
+		r.Verdict, r.Reason = check.Vacuous, "every start is outside the bound; raise it, or start from pre-filled states"
+	case calls == 0:
+		r.Verdict, r.Reason = check.Vacuous, "no method could be called"
+	}
+}
+
+// leastAudited is how many valid states are looked at, however few were reached.
+const leastAudited = 200_000
+
+var errEnough = errors.New("enough states were audited")
+
+// audit counts the states that the invariants allow and that no sequence reached.
+func (x *exploration) audit(ctx context.Context, p *session.Process) error {
+	root := x.targets[0]
+	constrained := false
+	for id := range stateTypes(root.Schema) {
+		constrained = constrained || slices.ContainsFunc(root.Text.Types[id], func(d subject.Directive) bool {
+			return d.Verb == subject.Invariant || d.Verb == subject.Assume
+		})
+	}
+	if !constrained {
+		return nil
+	}
+	a, budget := &check.Audit{}, max(leastAudited, 2*x.report.States)
+	space, err := root.Space()
+	if err == nil {
+		err = gen.Run(ctx, space, search.Options{Workers: 1}, skipWork, func(batch *gen.Batch, _ struct{}) error {
+			part := *batch.Diagram
+			if part.Count = min(part.Count, budget); budget == 0 {
+				return errEnough
+			}
+			budget -= part.Count
+			found, err := session.Call(ctx, p, stepper.Audit, worker.Inputs{Diagram: &part, Options: batch.Options})
+			if a.Valid, a.Unreached = a.Valid+found.Valid, a.Unreached+found.Unreached; a.Example == "" && found.First != nil {
+				a.Example = render.Input(root.Schema, found.First).String()
+			}
+			if err == nil && part.Count < batch.Diagram.Count {
+				return errEnough
+			}
+			return err
+		})
+	}
+	switch a.Partial = errors.Is(err, errEnough); {
+	case err == nil || a.Partial:
+		x.report.Audit = a
+	case ctx.Err() != nil:
+		return err
+	default:
+		x.report.Notes = append(x.report.Notes, "the invariant was not audited: "+err.Error())
+	}
+	return nil
+}
+
+func skipWork(context.Context, int, *gen.Batch) (struct{}, error) { return struct{}{}, nil }

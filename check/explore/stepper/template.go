@@ -1,0 +1,109 @@
+package stepper
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/testera-go/testera/gen/heap"
+)
+
+// A template makes arguments for an operation that lie outside the default ranges.
+type template struct {
+	schema *heap.Schema
+	// shapes are the largest arguments with at most one element in each
+	// container, other than those that differ only in the numbers to be replaced.
+	shapes []*heap.Heap
+	// numbered is set if some scalar has no domain of its own, and hasSlice if a parameter is a slice.
+	numbered, hasSlice bool
+	made               map[[2]int]*heap.Heap
+}
+
+// newTemplate takes the arguments in order of size. It returns nil if there are none.
+func newTemplate(schema *heap.Schema, args []*heap.Heap) *template {
+	t, size := &template{schema: schema, made: map[[2]int]*heap.Heap{}}, 0
+	for _, h := range args {
+		if slices.ContainsFunc(h.Objects, t.hasLongContainer) {
+			continue
+		}
+		if schema.Size(h) > size {
+			t.shapes, size = nil, schema.Size(h)
+		}
+		if shape := t.renumber(h, 0); !slices.ContainsFunc(t.shapes, func(other *heap.Heap) bool { return reflect.DeepEqual(shape, other) }) {
+			t.shapes = append(t.shapes, shape)
+		}
+	}
+	if t.shapes == nil {
+		return nil
+	}
+	t.numbered = !reflect.DeepEqual(t.shapes[0], t.renumber(t.shapes[0], 1))
+	t.hasSlice = slices.ContainsFunc(t.shapes[0].Objects[0].Elems, t.isFullSlice)
+	return t
+}
+
+func (t *template) isFullSlice(v heap.Value) bool {
+	// Elements that point at objects would all share them.
+	return t.schema.Type(v.Type).Kind == heap.Slice && len(v.Elems) > 0 && len(t.shapes[0].Objects) == 1
+}
+
+func (t *template) hasLongContainer(v heap.Value) bool {
+	kind := t.schema.Type(v.Type).Kind
+	return (kind == heap.Slice || kind == heap.Map) && len(v.Elems) > 1 || slices.ContainsFunc(v.Elems, t.hasLongContainer)
+}
+
+// with returns arguments of the i'th shape, going round, in which each free scalar is a number.
+func (t *template) with(i, number int) *heap.Heap {
+	key := [2]int{max(i, 0) % len(t.shapes), number}
+	if t.made[key] == nil {
+		t.made[key] = t.renumber(t.shapes[key[0]], number)
+	}
+	return t.made[key]
+}
+
+// withSlice returns arguments in which each slice has n elements, the odd numbers from 1.
+func (t *template) withSlice(n int) *heap.Heap {
+	h := t.renumber(t.shapes[0], 0)
+	for param := range h.Objects[0].Elems {
+		if v := &h.Objects[0].Elems[param]; t.isFullSlice(*v) {
+			*v = heap.Value{Type: v.Type, Nil: n == 0}
+			for i := range n {
+				v.Elems = append(v.Elems, t.with(i, 2*i+1).Objects[0].Elems[param].Elems...)
+			}
+		}
+	}
+	return h
+}
+
+func (t *template) renumber(h *heap.Heap, number int) *heap.Heap {
+	changed := &heap.Heap{}
+	for _, object := range h.Objects {
+		changed.Objects = append(changed.Objects, t.renumberValue(object, t.schema.Type(object.Type).Items, number))
+	}
+	return changed
+}
+
+func (t *template) renumberValue(v heap.Value, field heap.Field, number int) heap.Value {
+	typ := t.schema.Type(v.Type)
+	if v.Nil || v.Given != 0 || typ.Constants != nil || field.Domain != 0 && !typ.Kind.IsContainer() {
+		return v
+	}
+	switch typ.Kind {
+	case heap.Int:
+		v.Int = int64(number) % (1 << min(typ.Bits-1, 31))
+	case heap.Float:
+		v.Float = float64(number)
+	case heap.String:
+		v.Text = fmt.Sprintf("%05d", number) // in the order of the numbers
+	}
+	v.Keys, v.Elems = slices.Clone(v.Keys), slices.Clone(v.Elems)
+	for i := range v.Keys {
+		v.Keys[i] = t.renumberValue(v.Keys[i], heap.Field{Domain: field.KeyDomain}, number)
+	}
+	for i := range v.Elems {
+		if typ.Kind == heap.Struct {
+			field = typ.Fields[i]
+		}
+		v.Elems[i] = t.renumberValue(v.Elems[i], field, number)
+	}
+	return v
+}
