@@ -91,28 +91,41 @@ func (f *GoFile) Imports() string {
 	if len(f.imports) == 0 {
 		return ""
 	}
-	var b strings.Builder
-	b.WriteString("import (\n")
+	var standard, others string
 	for _, importPath := range slices.Sorted(maps.Keys(f.imports)) {
-		b.WriteByte('\t')
+		line := strconv.Quote(importPath) + "\n"
 		if name := f.imports[importPath]; name != path.Base(importPath) {
-			b.WriteString(name + " ")
+			line = name + " " + line
 		}
-		b.WriteString(strconv.Quote(importPath) + "\n")
+		if first, _, _ := strings.Cut(importPath, "/"); strings.Contains(first, ".") {
+			others += "\t" + line
+		} else {
+			standard += "\t" + line
+		}
 	}
-	b.WriteString(")\n")
-	return b.String()
+	if standard != "" && others != "" {
+		standard += "\n"
+	}
+	return "import (\n" + standard + others + ")\n"
 }
 
 // Type spells a type as this file must.
 func (f *GoFile) Type(id heap.TypeID) string {
-	return f.schema.Type(id).Spell(func(importPath, name string) string {
+	return tightComma.ReplaceAllStringFunc(f.schema.Type(id).Spell(func(importPath, name string) string {
 		if importPath == f.pkg {
 			return name
 		}
 		return f.Import(importPath) + "." + name
+	}), func(match string) string {
+		if match[0] == ',' {
+			return ", "
+		}
+		return match
 	})
 }
+
+// tightComma matches a struct tag, or a comma, after which reflect puts no space among type arguments.
+var tightComma = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|, ?`)
 
 // ParamTypes spells the types of the receiver and parameters as a function's results.
 func (f *GoFile) ParamTypes() (string, error) {
