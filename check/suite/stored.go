@@ -33,7 +33,11 @@ func Open(path string, chosen bool) (*Stored, error) {
 		return nil, err
 	}
 	r.Close()
-	return &Stored{Header: r.Header, path: path, chosen: chosen}, nil
+	// A file that is no corpus must not look like one that suits no target.
+	for _, err = range corpus.Entries(path) {
+		break
+	}
+	return &Stored{Header: r.Header, path: path, chosen: chosen}, err
 }
 
 // IsType reports whether the corpus has the values of a type. Not all of them

@@ -113,7 +113,7 @@ func (r *Reader) readHeader() error {
 	switch {
 	case h.Format != formatName:
 		return nil
-	case h.Version != Version:
+	case h.Version != Version && (err == nil || h.Version != 0):
 		return r.errorf("the corpus has format version %d, and %w", h.Version, errVersion)
 	case err != nil:
 		return r.errorf("bad header: %w", err)
