@@ -16,13 +16,14 @@ type lit = circuit.Lit
 type domains [][]layout.ChoiceID
 
 // encoding is a circuit over the cells of a stage. Its constraints hold for just
-// one way of writing down each input of the stage's size.
+// one way of writing down each input of the stage.
 type encoding struct {
 	*stage
 	*circuit.Circuit
 	cells       []search.Cell
 	chosen      []lit // by choice
 	present     []lit // by place
+	sizeIs      []lit // from the stage's smallest
 	constraints []lit
 	translator  *translate.Translator
 	// steering and newFilter break symmetry where numbering cannot.

@@ -17,8 +17,9 @@ type Picker struct {
 // NewPicker returns a picker, or nil if the space has no input.
 func (s *Space) NewPicker(ctx context.Context) (*Picker, error) {
 	var p Picker
+	planner := s.newPlanner()
 	for size := range s.sizes {
-		st, plan, err := s.prepare(ctx, size)
+		st, plan, err := planner.plan(ctx, size)
 		if err != nil {
 			return nil, err
 		}

@@ -59,7 +59,7 @@ func (s *Space) mostObjects() map[heap.TypeID]int {
 	return most
 }
 
-// limitSizes gives the input the size of its stage, and keeps it within the bound and the scopes.
+// limitSizes gives the input a size of its stage, and keeps it within the bound and the scopes.
 func (e *encoding) limitSizes() {
 	var counted, nested []lit
 	objects := make([][]lit, len(e.schema.Types))
@@ -83,8 +83,11 @@ func (e *encoding) limitSizes() {
 		nested = append(nested, e.present[id])
 	}
 	e.requireAtMost(nested, e.layout.MaxNested)
-	atLeast := e.Count(counted, e.size+1)
-	e.require(atLeast[e.size], atLeast[e.size+1].Not())
+	atLeast := e.Count(counted, e.largest+1)
+	e.require(atLeast[e.smallest], atLeast[e.largest+1].Not())
+	for size := e.smallest; size <= e.largest; size++ {
+		e.sizeIs = append(e.sizeIs, e.And(atLeast[size], atLeast[size+1].Not()))
+	}
 }
 
 func (e *encoding) requireAtMost(lits []lit, most int) {

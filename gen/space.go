@@ -81,8 +81,9 @@ func Run[R any](ctx context.Context, space *Space, options search.Options,
 	work func(ctx context.Context, worker int, batch *Batch) (R, error), commit func(*Batch, R) error,
 ) error {
 	var layouts sync.Map // of Batch, by size
+	p := space.newPlanner()
 	stages := search.Stages{Count: space.sizes, Prepare: func(ctx context.Context, size int) (*search.Plan, error) {
-		st, plan, err := space.prepare(ctx, size)
+		st, plan, err := p.plan(ctx, size)
 		if err == nil {
 			layouts.LoadOrStore(size, Batch{Layout: st.layout, Options: st.options, Size: size})
 		}
@@ -103,8 +104,9 @@ func Run[R any](ctx context.Context, space *Space, options search.Options,
 
 // First returns a smallest input, or nil if there is none.
 func (s *Space) First(ctx context.Context) (*heap.Heap, error) {
+	p := s.newPlanner()
 	for size := range s.sizes {
-		st, plan, err := s.prepare(ctx, size)
+		st, plan, err := p.plan(ctx, size)
 		if err != nil {
 			return nil, err
 		}

@@ -2,7 +2,6 @@ package gen
 
 import (
 	"context"
-	"slices"
 
 	"github.com/testera-go/testera/gen/heap"
 	"github.com/testera-go/testera/gen/layout"
@@ -13,12 +12,12 @@ import (
 	"github.com/testera-go/testera/relational/translate"
 )
 
-// stage is the inputs of one size.
+// stage is the inputs of some sizes, usually of one.
 type stage struct {
 	*Space
-	size    int
-	options layout.Options
-	layout  *layout.Layout
+	smallest, largest int
+	options           layout.Options
+	layout            *layout.Layout
 	// reads and arity are about the formulas: which relations they mention, and their widest expression.
 	reads map[core.RelID]bool
 	arity int
@@ -30,40 +29,46 @@ type stage struct {
 // goal returns what is asked of an input, besides being one.
 type goal func(ctx context.Context, e *encoding) (lit, error)
 
-// prepare returns the stage of a size, and the plan that enumerates it.
-func (s *Space) prepare(ctx context.Context, size int) (*stage, *search.Plan, error) {
-	options := layout.Options{Below: size + 1}
+// analysis is an encoding, and what is known of the inputs in it that meet some goal.
+type analysis struct {
+	*encoding
+	facts *search.Facts
+}
+
+// analyse returns the analysis of the valid inputs of some sizes.
+func (s *Space) analyse(ctx context.Context, smallest, largest int) (analysis, error) {
+	options := layout.Options{Below: largest + 1}
 	for round := 0; ; round++ {
-		st, possible, err := s.newStage(ctx, size, options)
-		if possible == nil {
-			return st, search.Empty(), err
+		bare, err := s.analyseNumbering(ctx, smallest, largest, options)
+		if err != nil || bare.facts.Contradictory() {
+			return bare, err
 		}
-		e, err := st.encodeFully(ctx, possible)
+		e, err := bare.encodeFully(ctx, bare.surviving())
 		if err != nil {
-			return nil, nil, err
+			return analysis{}, err
 		}
-		extra, err := e.widen(ctx, round)
-		if err != nil {
-			return nil, nil, err
-		}
-		if options.Extra = extra; extra != nil {
+		if options.Extra, err = e.widen(ctx, round); err != nil {
+			return analysis{}, err
+		} else if options.Extra != nil {
 			continue
 		}
 		if err := e.checkDefined(ctx); err != nil {
-			return nil, nil, err
+			return analysis{}, err
 		}
-		plan, err := e.narrow(ctx, satisfied)
-		return st, plan, err
+		return e.narrow(ctx, satisfied)
 	}
 }
 
-// newStage returns a stage, and the choices that the size and the numbering leave, or nil if they leave no input.
-func (s *Space) newStage(ctx context.Context, size int, options layout.Options) (*stage, domains, error) {
+// analyseNumbering returns what the sizes and the numbering alone say, which is cheap to find out.
+func (s *Space) analyseNumbering(ctx context.Context, smallest, largest int, options layout.Options) (analysis, error) {
 	l, err := layout.New(s.schema, options)
 	if err != nil {
-		return nil, nil, err
+		return analysis{}, err
 	}
-	st := &stage{Space: s, size: size, options: options, layout: l, reads: map[core.RelID]bool{}, pointedAt: make([]bool, len(l.Places))}
+	st := &stage{
+		Space: s, smallest: smallest, largest: largest, options: options, layout: l,
+		reads: map[core.RelID]bool{}, pointedAt: make([]bool, len(l.Places)),
+	}
 	formulas := st.formulas()
 	core.Walk(core.New(core.And, formulas...), func(n *core.Node) {
 		if n.Op == core.Rel {
@@ -79,16 +84,12 @@ func (s *Space) newStage(ctx context.Context, size int, options layout.Options) 
 	e := st.encode(s.firstDomains(l))
 	if l.Unordered {
 		if st.renamings, err = newRenamings(l); err != nil {
-			return nil, nil, err
+			return analysis{}, err
 		}
 	} else {
 		e.number()
 	}
-	facts, err := e.deduce(ctx, circuit.True)
-	if err != nil || facts.Contradictory() {
-		return st, nil, err
-	}
-	return st, e.surviving(facts), nil
+	return e.deduce(ctx, circuit.True)
 }
 
 // formulas returns every formula that may be translated.
@@ -171,77 +172,13 @@ func (e *encoding) checkDefined(ctx context.Context) error {
 
 // witness returns an input that meets a goal, or nil if there is none.
 func (e *encoding) witness(ctx context.Context, g goal) (*heap.Heap, error) {
-	plan, err := e.narrow(ctx, g)
+	a, err := e.narrow(ctx, g)
 	if err != nil {
 		return nil, err
 	}
-	choices, ok, err := plan.First(ctx)
+	choices, ok, err := a.facts.Plan().First(ctx)
 	if !ok {
 		return nil, err
 	}
 	return e.layout.Decode(e.layout.InputOf(choices)), nil
-}
-
-// maxNarrowings stops the narrowing of a contract that gives up its choices only a few at a time.
-const maxNarrowings = 4
-
-// narrow returns the plan for a goal. While deduction rules out pointers, it
-// translates the goal again without them: a closure over links that only lead
-// forward is a fraction of the size, and often folds away.
-func (e *encoding) narrow(ctx context.Context, g goal) (*search.Plan, error) {
-	for round := 1; ; round++ {
-		root, err := g(ctx, e)
-		if err != nil {
-			return nil, err
-		}
-		facts, err := e.deduce(ctx, root)
-		if err != nil || facts.Contradictory() {
-			return search.Empty(), err
-		}
-		possible, before, after := e.surviving(facts), 0, 0
-		for id := range possible {
-			if e.isShape(layout.CellID(id)) {
-				before, after = before+len(e.cells[id].Choices)-1, after+len(possible[id])-1
-			}
-		}
-		if round == maxNarrowings || 10*after >= 9*before {
-			return facts.Plan(), nil
-		}
-		if e, err = e.encodeFully(ctx, possible); err != nil {
-			return nil, err
-		}
-	}
-}
-
-// deduce finds what it can about the inputs for which root is true.
-func (e *encoding) deduce(ctx context.Context, root lit) (*search.Facts, error) {
-	p := &search.Problem{Circuit: e.Circuit, Root: e.And(append(slices.Clip(e.constraints), root)...), NewFilter: e.newFilter}
-	p.Cells = slices.Clone(e.steering)
-	for _, id := range e.order() {
-		p.Cells = append(p.Cells, e.cells[id])
-		for _, choice := range e.cells[id].Choices {
-			if e.isShape(id) {
-				p.Doubts = append(p.Doubts, e.chosen[choice])
-			}
-		}
-	}
-	if e.translator != nil {
-		for _, pivot := range e.translator.Pivots() {
-			p.Doubts = append(p.Doubts, pivot.Not())
-		}
-	}
-	return search.Deduce(ctx, p)
-}
-
-// surviving returns the choices that the facts leave.
-func (e *encoding) surviving(facts *search.Facts) domains {
-	possible := make(domains, len(e.cells))
-	for id, cell := range e.cells {
-		for i, choice := range cell.Choices {
-			if !facts.Refutes(e.chosen[choice]) && !facts.Refutes(cell.From(i)) && !facts.Refutes(cell.From(i+1).Not()) {
-				possible[id] = append(possible[id], choice)
-			}
-		}
-	}
-	return possible
 }

@@ -2,7 +2,6 @@ package search
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
 
@@ -47,8 +46,8 @@ type folder struct {
 	either  map[[2]lit]lit // a literal that implies one of the two
 }
 
-func newFolder(levels []level) *folder {
-	return &folder{levels: levels, either: map[[2]lit]lit{}}
+func newFolder(levels []level, clauses int) *folder {
+	return &folder{levels: levels, clauses: make([]triple, 0, clauses), either: map[[2]lit]lit{}}
 }
 
 func (f *folder) newVariable(at level) lit {
@@ -79,44 +78,6 @@ func (f *folder) add(clause []lit) {
 	} else {
 		f.clauses = append(f.clauses, t)
 	}
-}
-
-// Probing stops after this much work for each clause, and one pass in any case,
-// since by then it is costing more than the search is likely to save.
-const probeWork = 400
-
-// deduce returns the values that the literals of a CNF have in every solution,
-// as far as propagation and refuting the doubts can tell. It returns nil if it
-// finds that there is no solution.
-func deduce(ctx context.Context, cnf *circuit.CNF, levels []level, doubts []lit) ([]int8, error) {
-	f := newFolder(slices.Clip(levels))
-	var clause []lit
-	for i := range cnf.Heads {
-		clause = append(clause[:0], cnf.Clause(i)...)
-		f.add(clause)
-	}
-	p := newNetwork(len(f.levels), f.clauses).newPropagator()
-	for _, unit := range f.units {
-		if !p.assume(unit) {
-			return nil, nil
-		}
-	}
-	// What holds of early cells is what refutes doubts about later ones.
-	slices.SortStableFunc(doubts, func(a, b lit) int { return cmp.Compare(levels[a.Node()], levels[b.Node()]) })
-	for known := -1; known < len(p.trail) && p.work <= probeWork*int64(len(f.clauses)); {
-		known = len(p.trail)
-		for _, doubt := range doubts {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			kept := len(p.trail)
-			possible := p.assume(doubt)
-			if p.undo(kept); !possible && !p.assume(doubt.Not()) {
-				return nil, nil
-			}
-		}
-	}
-	return p.values, nil
 }
 
 // eachLiveClause visits the open literals of the clauses that still matter, given

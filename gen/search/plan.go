@@ -2,7 +2,6 @@ package search
 
 import (
 	"context"
-	"slices"
 	"sync/atomic"
 
 	"github.com/testera-go/testera/relational/circuit"
@@ -43,44 +42,6 @@ type closer struct {
 	cell, value int32
 }
 
-// Facts is what holds in every solution of a problem, as far as is known before the search.
-type Facts struct {
-	problem *Problem
-	cnf     *circuit.CNF
-	levels  []level
-	values  []int8
-}
-
-// Deduce propagates a problem's constraints and tries its doubts. Its only error is that of ctx.
-func Deduce(ctx context.Context, p *Problem) (*Facts, error) {
-	var named []lit
-	for _, cell := range p.Cells {
-		named = append(named, cell.AtLeast[1:]...)
-	}
-	doubts := slices.DeleteFunc(slices.Clone(p.Doubts), lit.IsConst)
-	for _, doubt := range doubts {
-		named = append(named, doubt, doubt.Not())
-	}
-	f := &Facts{problem: p, cnf: p.Circuit.CNF(p.Formula(), named...)}
-	f.levels = levelsOf(p, f.cnf)
-	for i, doubt := range doubts {
-		doubts[i], _ = f.cnf.Lit(doubt)
-	}
-	var err error
-	f.values, err = deduce(ctx, f.cnf, f.levels, doubts)
-	return f, err
-}
-
-// Contradictory reports whether the problem is known to have no solution.
-func (f *Facts) Contradictory() bool { return f.values == nil }
-
-// Refutes reports whether a literal of the circuit is known to be false in every solution.
-// Only the rungs of cells and the doubts can be.
-func (f *Facts) Refutes(l circuit.Lit) bool {
-	l, ok := f.cnf.Lit(l)
-	return f.Contradictory() || ok && f.values[l] == isFalse
-}
-
 // Compile returns the plan of a problem. Its only error is that of ctx.
 func Compile(ctx context.Context, p *Problem) (*Plan, error) {
 	facts, err := Deduce(ctx, p)
@@ -103,7 +64,7 @@ func (f *Facts) Plan() *Plan {
 		return Empty()
 	}
 	plan := &Plan{newFilter: f.problem.NewFilter}
-	folded := newFolder([]level{-1})
+	folded := newFolder([]level{-1}, 0)
 	// From here on, levels count only open cells and variables only open ones.
 	openLevels := make([]level, len(f.problem.Cells))
 	renamed := make([]lit, len(f.levels))

@@ -15,7 +15,7 @@ type CNF struct {
 	// it holds. The clauses that are simply asserted have True.
 	Heads []Lit
 
-	ends      []int
+	ends      []uint32
 	lits      []Lit
 	variables []Lit // by node; False where there is none
 }
@@ -41,7 +41,10 @@ const maxSpread = 3
 func (c *Circuit) CNF(root Lit, named ...Lit) *CNF {
 	e := &encoder{
 		Circuit: c,
-		cnf:     &CNF{ends: []int{0}, variables: make([]Lit, c.Len())},
+		cnf: &CNF{
+			Heads: make([]Lit, 0, c.Size()), ends: make([]uint32, 1, c.Size()), lits: make([]Lit, 0, 3*c.Size()),
+			variables: make([]Lit, c.Len()),
+		},
 		uses:    make([]uint8, 2*c.Len()),
 		defined: make([]bool, 2*c.Len()),
 	}
@@ -58,11 +61,13 @@ func (c *Circuit) CNF(root Lit, named ...Lit) *CNF {
 		}
 	}
 	e.assert(root, make([]bool, len(e.uses)))
+	prefix := make([]Lit, 1, 64)
 	for len(e.pending) > 0 {
 		gate := e.pending[0]
 		e.pending = e.pending[1:]
 		head, _ := e.cnf.Lit(gate)
-		e.expand(head, []Lit{head.Not()}, gate)
+		prefix[0] = head.Not()
+		e.expand(head, prefix, gate)
 	}
 	return e.cnf
 }
@@ -128,7 +133,7 @@ func (e *encoder) expand(head Lit, prefix []Lit, gate Lit) {
 		}
 		return
 	}
-	disjuncts := e.disjuncts(nil, gate)
+	disjuncts := e.disjuncts(make([]Lit, 0, 8), gate)
 	// Only one conjunction can be spread without multiplying clauses.
 	spread := 0
 	for i, l := range disjuncts {
@@ -171,7 +176,7 @@ func (e *encoder) emit(head Lit, clause []Lit) {
 		f.lits = lits[:start]
 		return
 	}
-	f.ends, f.Heads = append(f.ends, len(f.lits)), append(f.Heads, head)
+	f.ends, f.Heads = append(f.ends, uint32(len(f.lits))), append(f.Heads, head)
 }
 
 // normalize sorts lits[start:] and drops its repeats. It reports whether that

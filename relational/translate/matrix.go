@@ -188,8 +188,10 @@ func (t *Translator) closure(m matrix) []entry {
 	}
 	for k := range n {
 		for i := range n {
-			if i < k {
-				t.pivots = append(t.pivots, reach[i*n+k], reach[k*n+i])
+			for _, lit := range [...]circuit.Lit{reach[i*n+k], reach[k*n+i]} {
+				if i < k && !lit.IsConst() {
+					t.pivots = append(t.pivots, Entry{[]Atom{Atom(atoms[k])}, lit})
+				}
 			}
 			if i == k || reach[i*n+k] == circuit.False {
 				continue

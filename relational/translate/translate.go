@@ -55,7 +55,7 @@ type Translator struct {
 	env    map[*core.Var]Atom
 	free   core.FreeVars
 	nodes  map[*core.Node]*nodeCache
-	pivots []circuit.Lit
+	pivots []Entry
 }
 
 type relKey struct {
@@ -142,9 +142,10 @@ func (t *Translator) Expression(ctx context.Context, e *core.Node) (entries []En
 }
 
 // Pivots returns gates of the transitive closures so far: those that say that
-// one atom reaches another through earlier atoms alone. Where atoms are numbered
-// by first mention, proving these in order is an induction on reachability.
-func (t *Translator) Pivots() []circuit.Lit { return t.pivots }
+// one atom reaches another through atoms that come before the later of the two,
+// which is the one given. Where atoms are numbered by first mention, proving
+// these in order is an induction on reachability.
+func (t *Translator) Pivots() []Entry { return t.pivots }
 
 // abort unwinds a translation that cannot go on.
 type abort struct{ error }

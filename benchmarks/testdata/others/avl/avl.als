@@ -4,7 +4,7 @@ pred isAVL[t: Tree] {
   tree[t.root, left, right]
   searchOrder[t.root, left, right, key]
   all n: t.root.*(left + right) | let l = heightOf[n.left], r = heightOf[n.right] {
-    n.height = plus[max[l + r], 1]
+    n.height = plus[max[l, r], 1]
     abs[minus[l, r]] <= 1
   }
 }

@@ -1,0 +1,100 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/testera-go/testera/relational/circuit"
+)
+
+// Facts is what holds in every solution of a problem, as far as propagation and
+// refuting its doubts can tell. Goroutines may share it.
+type Facts struct {
+	problem *Problem
+	cnf     *circuit.CNF
+	levels  []level
+	doubts  []lit
+	// The propagator has no values if there is no solution.
+	propagator
+}
+
+// Deduce propagates a problem's constraints and tries its doubts. Its only error is that of ctx.
+func Deduce(ctx context.Context, p *Problem) (*Facts, error) {
+	var named []lit
+	for _, cell := range p.Cells {
+		named = append(named, cell.AtLeast[1:]...)
+	}
+	f := &Facts{problem: p, doubts: slices.DeleteFunc(slices.Clone(p.Doubts), lit.IsConst)}
+	for _, doubt := range f.doubts {
+		named = append(named, doubt, doubt.Not())
+	}
+	f.cnf = p.Circuit.CNF(p.Formula(), named...)
+	f.levels = levelsOf(p, f.cnf)
+	for i, doubt := range f.doubts {
+		f.doubts[i], _ = f.cnf.Lit(doubt)
+	}
+	// What holds of early cells is what refutes doubts about later ones.
+	slices.SortStableFunc(f.doubts, func(a, b lit) int { return cmp.Compare(f.levels[a.Node()], f.levels[b.Node()]) })
+
+	folded := newFolder(slices.Clip(f.levels), len(f.cnf.Heads)*3/2)
+	var clause []lit
+	for i := range f.cnf.Heads {
+		clause = append(clause[:0], f.cnf.Clause(i)...)
+		folded.add(clause)
+	}
+	f.propagator = newNetwork(len(folded.levels), folded.clauses).newPropagator()
+	return f, f.learn(ctx, folded.units)
+}
+
+// Given returns the facts about the solutions in which one of the doubts is true.
+func (f *Facts) Given(ctx context.Context, doubt circuit.Lit) (*Facts, error) {
+	given := *f
+	if f.Refutes(doubt) {
+		given.values = nil
+		return &given, nil
+	}
+	given.propagator = f.newPropagator()
+	copy(given.values, f.values)
+	l, _ := f.cnf.Lit(doubt)
+	return &given, given.learn(ctx, []lit{l})
+}
+
+// Probing starts no further pass after this much work for each literal of a
+// clause, since by then it is costing more than the search is likely to save.
+const probeWork = 100
+
+// learn makes some literals true, and then each doubt false that leads to a conflict.
+func (f *Facts) learn(ctx context.Context, units []lit) error {
+	for _, unit := range units {
+		if !f.assume(unit) {
+			f.values = nil
+			return nil
+		}
+	}
+	for known := -1; known < len(f.trail) && f.work <= probeWork*int64(len(f.rests)); {
+		known = len(f.trail)
+		for _, doubt := range f.doubts {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			kept := len(f.trail)
+			possible := f.assume(doubt)
+			if f.undo(kept); !possible && !f.assume(doubt.Not()) {
+				f.values = nil
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+// Contradictory reports whether the problem is known to have no solution.
+func (f *Facts) Contradictory() bool { return f.values == nil }
+
+// Refutes reports whether a literal of the circuit is known to be false in every
+// solution. Only the rungs of cells and the doubts can be.
+func (f *Facts) Refutes(l circuit.Lit) bool {
+	l, ok := f.cnf.Lit(l)
+	return f.Contradictory() || ok && f.values[l] == isFalse
+}
