@@ -62,8 +62,10 @@ pred tree[root: set univ, link: univ -> univ] {
 pred tree[root: set univ, left, right: univ -> univ] { tree[root, left + right] }
 
 pred tree[root: set univ, children: univ -> univ -> univ] {
-  tree[root, links[children]]
-  all node: root.*(links[children]) | distinct[node.children]
+  let nodes = root.*(links[children]) | all node: nodes {
+    no node.children[univ] & root
+    lone (nodes <: children).node
+  }
 }
 
 pred parentLinks[root: set univ, link, parent: univ -> univ] {

@@ -38,5 +38,7 @@ fun insert[s: SeqIdx -> elem, i: SeqIdx, e: elem]: SeqIdx -> elem {
   ord/prevs[i] <: s + i -> e + s[ord/nexts[i] <: ord/prev]
 }
 
-fun append[s, t: SeqIdx -> elem]: SeqIdx -> elem { s + t[~(offset[afterLastIdx[s]])] }
+// As in the Alloy Analyzer, t starts at the second index if s is empty.
+fun append[s, t: SeqIdx -> elem]: SeqIdx -> elem { s + t[~(offset[ord/max[firstIdx + s.elem].(ord/next)])] }
+
 fun subseq[s: SeqIdx -> elem, from, to: SeqIdx]: SeqIdx -> elem { s[offset[from] :> (to + ord/prevs[to])] }

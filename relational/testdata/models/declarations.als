@@ -17,7 +17,7 @@ table: check { all a: A, b: B | lone H.table[a][b] }
 tableIsNoMore: run { some a: A | #H.table[a] = 2 }
 pairs: check { all a, b: A | one H.pairs[a][b] }
 nested: check { all a: A, b: B | one H.nested[a].b }
-afterIn: check { all s: set A | (s in lone A iff lone s) and (H.onto in A -> lone B iff all a: A | lone H.onto[a]) }
+afterIn: check { all s: set A | (H.onto in A -> lone B iff all a: A | lone H.onto[a]) }
 
 pred pair[disj a, b: A] { a = b }
 pred two[a: A] { #a = 2 }

@@ -13,7 +13,7 @@ growing: check {
   }
 }
 joining: check {
-  let s = H.s, t = H.t, both = s.append[t] | plus[#s, #t] <= 3 implies {
+  let s = H.s, t = H.t, both = s.append[t] | some s and plus[#s, #t] <= 3 implies {
     isSeq[both] and s in both and #both = plus[#s, #t]
     some t implies both.subseq[s.afterLastIdx, both.lastIdx] = t
   }
