@@ -122,6 +122,23 @@ func (x *explainer) refute(n *core.Node, want bool) {
 		x.refute(n.Args[1], want)
 	default:
 		x.showOperands(n, map[*core.Node]bool{})
+		if want && (n.Op == core.In || n.Op == core.Equal) && slices.ContainsFunc(x.Sides, Side.isLong) {
+			x.showSurplus("only on the left", n.Args[0], n.Args[1])
+			if n.Op == core.Equal {
+				x.showSurplus("only on the right", n.Args[1], n.Args[0])
+			}
+		}
+	}
+}
+
+// isLong reports whether a side has too many tuples to compare by eye.
+func (s Side) isLong() bool { return len(s.Tuples) > 3 }
+
+func (x *explainer) showSurplus(label string, a, b *core.Node) {
+	surplus := core.New(core.Difference, a, b)
+	surplus.Source = &core.Source{Text: label}
+	if x.isTrue(x.formula(core.New(core.Some, surplus), true)) {
+		x.show(surplus)
 	}
 }
 

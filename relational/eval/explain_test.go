@@ -72,6 +72,16 @@ func TestExplainNamesConjunctAndWitnesses(t *testing.T) {
 	}
 }
 
+func TestExplainPicksOutTheDifferenceOfLongSets(t *testing.T) {
+	w, _ := list(1, 2, 3, 9)
+	keys := written(1, "keys", core.New(core.Join, cells(), key))
+	f := w.compile(t, core.New(core.Equal, keys, core.New(core.Range, core.NewNumber(1), core.NewNumber(4))))
+	const want = "[{keys [[1] [2] [3] [9]] false} {only on the left [[9]] false} {only on the right [[4]] false}]"
+	if got := fmt.Sprint(f.Explain().Sides); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
 func TestErrorsHaveTheirPlace(t *testing.T) {
 	zero := core.NewNumber(0)
 	isZero := func(i *core.Node) *core.Node { return core.New(core.IntEqual, written(9, "", i), zero) }

@@ -6,6 +6,7 @@ import iradix "github.com/hashicorp/go-immutable-radix"
 
 // From returns what an iterator over the keys yields after SeekLowerBound.
 //
+//testera:pre some keys and "" !in keys
 //testera:post result.elems = { k: keys | k >= least }
 //testera:post all i, j: result.inds | i < j implies result[i] < result[j]
 func From(keys map[string]struct{}, least string) (result []string) {

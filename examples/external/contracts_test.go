@@ -1,0 +1,44 @@
+// Package external_test runs the contracts of this module on both sets of releases.
+package external_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+func TestContracts(t *testing.T) {
+	testera := filepath.Join(t.TempDir(), "testera.exe")
+	if out, err := exec.Command("go", "build", "-C", "../..", "-o", testera, "./cmd/testera").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	// failures returns the kind of each failure by target, and the exit status.
+	failures := func(modfile string, packages ...string) (map[string]string, int) {
+		cmd := exec.Command(testera, append([]string{"check", "--json", "--bound", "5"}, packages...)...)
+		cmd.Env, cmd.Stderr = append(os.Environ(), "GOFLAGS=-modfile="+modfile), os.Stderr
+		out, _ := cmd.Output()
+		kinds := map[string]string{}
+		for line := range bytes.Lines(out) {
+			var report struct{ Target, Verdict, Kind, Reason string }
+			if err := json.Unmarshal(line, &report); err != nil {
+				t.Fatal(err)
+			}
+			if report.Verdict != "pass" {
+				kinds[report.Target] = report.Kind + report.Reason
+			}
+		}
+		return kinds, cmd.ProcessState.ExitCode()
+	}
+
+	if got, status := failures("go.mod", "./..."); status != 0 {
+		t.Errorf("fixed releases: exit status %d, failures %v", status, got)
+	}
+	want := map[string]string{"Size": "panic", "Insert": "post", "From": "post", "DAG.Reduce": "post"}
+	if got, status := failures("faulty.mod", "./genericavl", "./godslist", "./radix", "./reduction"); status != 1 || !maps.Equal(got, want) {
+		t.Errorf("faulty releases: exit status %d, failures %v, want %v", status, got, want)
+	}
+}
