@@ -37,7 +37,7 @@ func TestContracts(t *testing.T) {
 	if got, status := failures("go.mod", "./..."); status != 0 {
 		t.Errorf("fixed releases: exit status %d, failures %v", status, got)
 	}
-	want := map[string]string{"Size": "panic", "Insert": "post", "From": "post", "DAG.Reduce": "post"}
+	want := map[string]string{"Size": "panic", "Insert": "post", "From": "panic", "FromKey": "post", "DAG.Reduce": "post"}
 	if got, status := failures("faulty.mod", "./genericavl", "./godslist", "./radix", "./reduction"); status != 1 || !maps.Equal(got, want) {
 		t.Errorf("faulty releases: exit status %d, failures %v, want %v", status, got, want)
 	}

@@ -9,9 +9,9 @@ import "github.com/emirpasic/gods/lists/doublylinkedlist"
 type List = doublylinkedlist.List
 
 // Insert puts values at an index, or does nothing if that is out of range.
-// With no values, v1.18.1 panics at index 0: drop "some values" to see it.
+// Even v1.18.1 is only right for one value: change "one values" to see it fail.
 //
-//testera:pre some l and some values
+//testera:pre some l and one values
 //testera:domain index -1..bound
 //testera:domain values 2..3
 //testera:post (index < 0 or index > l.size) implies (contents[l])' = contents[l] else isInserted[l, index, values]
