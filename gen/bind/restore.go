@@ -89,18 +89,14 @@ func (b *Binding) Each(l *layout.Layout, d *diagram.Diagram, visit func(*Values)
 
 // EachFrom is [Binding.Each] from an index on. It stores the index of an input in progress before it builds it.
 func (b *Binding) EachFrom(l *layout.Layout, d *diagram.Diagram, start int64, progress *int64, visit func(*Values) bool) (err error) {
-	input, index := make(layout.Input, len(l.Cells)), int64(-1)
-	d.Walk(func(choices []uint32) {
-		for _, choice := range choices {
-			l.Set(input, choice)
-		}
-	}, func() bool {
+	w, index := b.newBuilder(l), int64(-1)
+	d.Walk(w.set, func() bool {
 		if index++; index < start {
 			return true
 		}
 		*progress = index
 		var v *Values
-		v, err = b.Restore(l.Decode(input))
+		v, err = w.build()
 		return err == nil && visit(v) && index+1 < d.Count
 	})
 	return err
@@ -170,10 +166,7 @@ func (r *restorer) store(p *plan, at unsafe.Pointer, v *heap.Value) {
 		r.err = fmt.Errorf("cannot rebuild %s from its description, %s", r.binding.short(p), v.Text)
 	default:
 		inner := r.binding.plans[v.Elems[0].Type]
-		p.value(at).Set(r.build(inner, &v.Elems[0]))
-		if inner.size == 0 {
-			(*interfaceWords)(at).data = inner.allocate() // formulas tell such values apart
-		}
+		p.hold(at, located{inner, r.build(inner, &v.Elems[0]).Addr().UnsafePointer()})
 	}
 }
 
