@@ -19,7 +19,6 @@ import (
 
 type tree struct {
 	root *node
-	size int
 }
 
 type node struct {
@@ -44,8 +43,8 @@ type lookup struct {
 	k int
 }
 
-var fullTrees = testera.Options(testera.Bound(5), testera.Pre("t.size = 5"),
-	testera.Invariant[tree]("searchOrder[root, left, right, key] and tree[root, left, right] and size = #root.*(left + right)"))
+var fullTrees = testera.Options(testera.Bound(5), testera.Pre("#t.root.*(left + right) = 5"),
+	testera.Invariant[tree]("searchOrder[root, left, right, key] and tree[root, left, right]"))
 
 var sink bool
 

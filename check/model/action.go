@@ -6,7 +6,9 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/testera-go/testera/check/model/internal/solve"
 	"github.com/testera-go/testera/check/model/internal/spec"
+	"github.com/testera-go/testera/relational/core"
 )
 
 // None is the result of an action that has none.
@@ -62,16 +64,17 @@ func Choice[S, A, R any](m *Model[S], effect func(*S, A, R)) *Action[S, A, R] {
 	})
 }
 
-// Post declares a controllable action by a post-condition alone. The state
-// after it is whatever [ReadState] shows. R is [None] if there is no result.
-func Post[S, A, R any](m *Model[S], name string, holds func(before, after *S, action A, result R) bool) *Action[S, A, R] {
+// Post declares a controllable action with no effect, only the post-conditions of
+// [Action.Ensure] and [Action.Promise]. The state after it is whatever [ReadState]
+// shows. R is [None] if there is no result.
+func Post[A, R, S any](m *Model[S]) *Action[S, A, R] {
 	source := spec.Chosen
 	if reflect.TypeFor[R]() == reflect.TypeFor[None]() {
 		source = spec.NoResult
 	}
 	a := declare[S, A, R](m, spec.Controllable, source, noEffect)
 	a.rule.Open = true
-	return a.Ensure(name, holds)
+	return a
 }
 
 // Event declares an observable action: the implementation takes it when it
@@ -163,6 +166,17 @@ func (a *Action[S, A, R]) Ensure(name string, holds func(before, after *S, actio
 	a.rule.Posts = append(a.rule.Posts, spec.Post{Name: name, Holds: func(before, after, action, result any) bool {
 		return holds(before.(*S), after.(*S), action.(A), as[R](result))
 	}})
+	return a
+}
+
+// Promise is [Action.Ensure] in the language of contracts. The formula calls the
+// states was and now, and names result, and the action's fields as for [Action.Solve].
+func (a *Action[S, A, R]) Promise(formula string) *Action[S, A, R] {
+	holds, err := solve.Post(core.Source{Pos: caller(), Text: formula}, reflect.TypeFor[S](), a.rule.Type, a.rule.Result)
+	if err != nil {
+		return a.refuse("%v", err)
+	}
+	a.rule.Posts = append(a.rule.Posts, spec.Post{Name: formula, Holds: holds})
 	return a
 }
 

@@ -6,7 +6,6 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -100,12 +99,13 @@ func (r *runner) raceFrom(path []spec.Transition, width int) (races int) {
 // probes picks up to n calls that can be made in a row from any of the states,
 // and that have results. A long path may have buried much that only as many calls bring out.
 func (r *runner) probes(states spec.Belief, n int) (calls []spec.Move) {
+	telling := slices.DeleteFunc(slices.Clone(r.model.Rules), func(rule *spec.Rule) bool { return rule.Source == spec.NoResult })
 	for range n {
-		offers := slices.DeleteFunc(states.Offers(), func(mv spec.Move) bool { return mv.Rule.Source == spec.NoResult })
-		if len(offers) == 0 {
+		mv, ok := states.Pick(r.rng, telling)
+		if !ok {
 			break
 		}
-		calls = append(calls, r.pick(offers))
+		calls = append(calls, mv)
 		if states = states.AfterAnyOrder(calls[len(calls)-1:]); states == nil {
 			return calls[:len(calls)-1]
 		}
@@ -160,21 +160,18 @@ func (c *trial) together(n int, perform func(i int)) bool {
 		panicked any
 		stack    []byte
 	}
-	var first atomic.Pointer[mishap]
 	var waiting atomic.Int32
-	var done sync.WaitGroup
 	waiting.Store(int32(n))
-	order := c.rng.Perm(n)
+	order, ends := c.rng.Perm(n), make(chan *mishap, n)
+	var first *mishap
 	c.enter("a concurrent call", func() {
 		for _, i := range order {
-			done.Add(1)
 			go func() {
 				returned := false
 				defer func() {
 					if !returned {
-						first.CompareAndSwap(nil, &mishap{recover(), debug.Stack()})
+						ends <- &mishap{recover(), debug.Stack()}
 					}
-					done.Done()
 				}()
 				// Spinning wakes sooner than a channel would.
 				for waiting.Add(-1); waiting.Load() > 0; {
@@ -182,12 +179,16 @@ func (c *trial) together(n int, perform func(i int)) bool {
 				}
 				perform(i)
 				returned = true
+				ends <- nil
 			}()
 		}
-		done.Wait()
+		// A call that panics may leave a lock held, so the others are not waited for.
+		for i := 0; i < n && first == nil; i++ {
+			first = <-ends
+		}
 	})
-	if m := first.Load(); m != nil {
-		c.blame(m.panicked, m.stack)
+	if first != nil {
+		c.blame(first.panicked, first.stack)
 	}
 	return !c.over
 }

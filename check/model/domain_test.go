@@ -31,7 +31,7 @@ func TestDomains(t *testing.T) {
 		2 * 6 * 2: func(a *action) { a.Domain("key", "x", "y").Bound(5) },
 		1 * 3 * 2: func(a *action) { a.Domain("key", "x").Range("n", 200, 202) },
 		5:         func(a *action) { a.AtMost(5) },
-		2:         func(a *action) { a.Over(put{n: 1}, put{}, put{n: 1}) },
+		2:         func(a *action) { a.Over(put{key: "x", n: 1}, put{keep: true}, put{key: "x", n: 1}) },
 	} {
 		if got := offered(t, 0, declare); len(got) != want {
 			t.Errorf("want %d values, got %v", want, got)
@@ -89,4 +89,31 @@ func TestPurposeChoosesData(t *testing.T) {
 	if report := model.Restrict(m, purpose).Pursue(t, adapter); report.Steps != 2 {
 		t.Error(report)
 	}
+}
+
+func TestFormulasAsConditions(t *testing.T) {
+	type cell struct{ next *cell }
+	type state struct{ head *cell }
+	type knot struct{}
+	m := model.New(state{}).Always("list[head, next]")
+	model.Command(m, func(s *state, _ up) { s.head = &cell{s.head} })
+	model.Command(m, func(s *state, _ knot) { s.head.next.next = s.head }).
+		When("two cells", func(s *state, _ knot) bool { return s.head != nil && s.head.next != nil })
+	wantFailure(t, m.Explore(t, fails).Report, model.BrokenInvariant, "up", "up", "knot")
+
+	sets := model.New(map[int]struct{}{})
+	model.Post[insert, bool](sets).Promise("now = was + action").Promise("result = True iff action !in was")
+	adapter := func(limit int) *model.Adapter {
+		return model.Adapt(func() map[int]struct{} { return map[int]struct{}{} },
+			model.ReadState(func(s map[int]struct{}, state *map[int]struct{}) { *state = s }),
+			model.OnCall(func(s map[int]struct{}, k insert) bool {
+				_, had := s[int(k)]
+				if len(s) < limit {
+					s[int(k)] = struct{}{}
+				}
+				return !had
+			}))
+	}
+	wantSize(t, sets.Traverse(t, adapter(4)), 16, 64)
+	wantFailure(t, sets.Traverse(t, adapter(1), fails), model.BrokenPost, "insert(0) returns true", "insert(1) returns true")
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/testera-go/testera/check/model/internal/solve"
 	"github.com/testera-go/testera/check/model/internal/spec"
 	"github.com/testera-go/testera/check/model/internal/value"
+	"github.com/testera-go/testera/relational/core"
 )
 
 // Model is a model program whose state is an S. The state may be any Go value:
@@ -19,7 +20,7 @@ import (
 type Model[S any] struct {
 	base    spec.Model
 	actions []declaration
-	err     error // from composing
+	err     error // from formulas, and from composing
 }
 
 // declaration is an [Action] of any types.
@@ -39,6 +40,14 @@ func (m *Model[S]) Start() *S { return value.Clone(m.base.Start).(*S) }
 // Invariant adds a safety condition: every state must satisfy it.
 func (m *Model[S]) Invariant(name string, holds func(*S) bool) *Model[S] {
 	m.base.Invariants = append(m.base.Invariants, predicate(name, holds))
+	return m
+}
+
+// Always is [Model.Invariant] in the language of contracts. The formula names the
+// fields of the state, or calls it state if it is not a struct.
+func (m *Model[S]) Always(formula string) *Model[S] {
+	holds, err := solve.Invariant(core.Source{Pos: caller(), Text: formula}, reflect.TypeFor[S]())
+	m.base.Invariants, m.err = append(m.base.Invariants, spec.Predicate{Name: formula, Holds: holds}), errors.Join(m.err, err)
 	return m
 }
 

@@ -1,10 +1,6 @@
 package model
 
-import (
-	"testing"
-
-	"github.com/testera-go/testera/check/model/internal/spec"
-)
+import "testing"
 
 // Run makes random test cases, each on a fresh implementation, and checks every
 // step against the model. It needs no exploration, so the model may be endless.
@@ -15,13 +11,13 @@ func (m *Model[S]) Run(t testing.TB, adapter *Adapter, options ...Option) *Repor
 	t.Helper()
 	complete, err := m.complete()
 	return run(t, complete, err, adapter, options, func(r *runner) {
-		detours, why := 0, ""
+		var why string
 		for i := 0; i < r.cases && r.going(); i++ {
 			if c := r.try((*trial).wander); c.detour != "" {
-				detours, why = detours+1, c.detour
+				r.report.Detours, why = r.report.Detours+1, c.detour
 			}
 		}
-		if detours > 0 && detours == r.cases {
+		if why != "" && r.report.Detours == r.cases {
 			r.report.stop(Inconclusive, "no case could be run to its end: %s", why)
 		}
 	})
@@ -33,13 +29,13 @@ const awaitOneIn = 4
 
 func (c *trial) wander() {
 	for len(c.trace) < c.steps && c.going() && c.catchUp() {
-		offers := c.belief.Offers()
+		mv, callable := c.belief.Pick(c.rng, c.model.Rules)
 		var ok bool
 		switch {
-		case c.inbox != nil && c.belief.Owes() && (len(offers) == 0 || c.rng.IntN(awaitOneIn) == 0):
+		case c.inbox != nil && c.belief.Owes() && (!callable || c.rng.IntN(awaitOneIn) == 0):
 			_, ok = c.await()
-		case len(offers) > 0:
-			ok = c.call(c.pick(offers))
+		case callable:
+			ok = c.call(mv)
 		default: // only an event that is not due can lead on
 			events := c.inbox.wait(c.settle)
 			ok = len(events) > 0 && c.observe(events)
@@ -48,21 +44,4 @@ func (c *trial) wander() {
 			return
 		}
 	}
-}
-
-// pick chooses a rule by weight, and then any of its moves, which stand together.
-func (r *runner) pick(moves []spec.Move) spec.Move {
-	var chosen []spec.Move
-	total := 0.0
-	for len(moves) > 0 {
-		rule, n := moves[0].Rule, 1
-		for n < len(moves) && moves[n].Rule == rule {
-			n++
-		}
-		if total += rule.Weight; chosen == nil || r.rng.Float64()*total < rule.Weight {
-			chosen = moves[:n]
-		}
-		moves = moves[n:]
-	}
-	return chosen[r.rng.IntN(len(chosen))]
 }

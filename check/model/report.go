@@ -54,6 +54,8 @@ type Report struct {
 	States, Transitions int
 	// Replans counts the times that [Model.Pursue] had to plan again.
 	Replans int
+	// Detours counts the cases of [Model.Run] that ended early, where the implementation left a scenario.
+	Detours int
 	// Branches has each action and each [Action.Branch], in the order of declaration.
 	Branches []Branch
 }
@@ -97,7 +99,10 @@ func (r *Report) String() string {
 	for _, c := range []struct {
 		n    int64
 		noun string
-	}{{int64(r.States), "state"}, {int64(r.Transitions), "transition"}, {r.Cases, "case"}, {r.Steps, "step"}, {int64(r.Replans), "replan"}} {
+	}{
+		{int64(r.States), "state"}, {int64(r.Transitions), "transition"}, {r.Cases, "case"}, {r.Steps, "step"},
+		{int64(r.Replans), "replan"}, {int64(r.Detours), "detour"},
+	} {
 		if c.n == 1 {
 			counts = append(counts, "1 "+c.noun)
 		} else if c.n > 1 {

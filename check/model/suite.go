@@ -57,7 +57,11 @@ func (m *Machine) Suite(criterion Criterion) *Suite {
 	case Pairs:
 		for e := range m.graph.Edges() {
 			for next, end := m.graph.Out(m.graph.To(e)); next < end; next++ {
-				g.offer([2]link{m.link(e), m.link(next)}, m.graph.From(e), e, next)
+				var pair any // without a grouping no two are alike, and there may be millions
+				if m.groups != nil {
+					pair = [2]link{m.link(e), m.link(next)}
+				}
+				g.offer(pair, m.graph.From(e), e, next)
 			}
 		}
 	case Clauses:
@@ -98,9 +102,12 @@ type goals struct {
 }
 
 // offer keeps the first path that covers a thing, unless a later one can end in an accepting state and it cannot.
+// A nil thing is like no other.
 func (g *goals) offer(thing any, from graph.Node, edges ...graph.Edge) {
 	goal := graph.Goal{From: from, Edges: edges}
-	if i, known := g.index[thing]; !known {
+	if thing == nil {
+		g.list = append(g.list, goal)
+	} else if i, known := g.index[thing]; !known {
 		g.index[thing], g.list = len(g.list), append(g.list, goal)
 	} else if !g.isLive(g.list[i]) && g.isLive(goal) {
 		g.list[i] = goal
@@ -146,6 +153,9 @@ func (s *Suite) Run(t testing.TB, adapter *Adapter, options ...Option) *Report {
 	var err error
 	if s.machine.source == nil {
 		err = spec.Errorf("the model was not explored: %s", s.machine.Reason)
+	}
+	for _, goal := range s.Uncovered {
+		t.Log("not covered:", goal)
 	}
 	return run(t, s.machine.source, err, adapter, options, func(r *runner) {
 		missed, first := 0, ""

@@ -73,7 +73,7 @@ func TestOpenState(t *testing.T) {
 // With open state, a post-condition is enough: the model need not say where a job goes.
 func TestPostCondition(t *testing.T) {
 	m := model.New(jobs{})
-	model.Post(m, "the job is added, and the rest keep their order", func(before, after *jobs, a push, err error) bool {
+	model.Post[push, error](m).Ensure("the job is added, and the rest keep their order", func(before, after *jobs, a push, err error) bool {
 		for i, job := range *after {
 			if job == Job(a) && slices.Equal(slices.Delete(slices.Clone(*after), i, i+1), *before) {
 				return err == nil
@@ -81,6 +81,7 @@ func TestPostCondition(t *testing.T) {
 		}
 		return false
 	}).
+		Promise("all i, j: now.inds | i < j implies now[i].Priority >= now[j].Priority").
 		Range("Priority", 1, 3).Domain("Name", "a").
 		When("there is room", func(s *jobs, _ push) bool { return len(*s) < capacity })
 	m.Traverse(t, adapter((*Queue).Push, open))

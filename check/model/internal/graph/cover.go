@@ -12,15 +12,21 @@ type Goal struct {
 // It goes to the nearest goal each time, so the walks are short but not shortest.
 func (g *Graph) Cover(final []bool, goals []Goal) (walks [][]Edge, impossible []Goal) {
 	c := coverer{
-		Graph: g, live: g.Reaching(final), open: make([][]Goal, g.Nodes()),
+		Graph: g, live: g.Reaching(final), goals: goals, met: make([]bool, len(goals)),
+		open: make([][]int32, g.Nodes()), starting: make([][]int32, g.Edges()),
 		via: make([]Edge, g.Nodes()), seen: make([]int, g.Nodes()),
 	}
-	for _, goal := range goals {
+	for i, goal := range goals {
 		if !c.live[g.End(goal.From, goal.Edges)] {
 			impossible = append(impossible, goal)
 			continue
 		}
-		c.open[goal.From] = append(c.open[goal.From], goal)
+		if len(goal.Edges) == 0 {
+			c.open[goal.From] = slices.Insert(c.open[goal.From], 0, int32(i))
+		} else {
+			c.open[goal.From] = append(c.open[goal.From], int32(i))
+			c.starting[goal.Edges[0]] = append(c.starting[goal.Edges[0]], int32(i))
+		}
 		c.longest = max(c.longest, len(goal.Edges))
 		c.left++
 	}
@@ -29,7 +35,7 @@ func (g *Graph) Cover(final []bool, goals []Goal) (walks [][]Edge, impossible []
 		c.tick()
 		for c.left > 0 && c.approach(func(n Node) bool { return len(c.open[n]) > 0 }) {
 			if here := c.open[g.End(0, c.walk)]; len(here) > 0 {
-				c.follow(here[0].Edges)
+				c.follow(goals[here[0]].Edges)
 			}
 		}
 		c.approach(func(n Node) bool { return final[n] })
@@ -48,10 +54,14 @@ func (g *Graph) End(start Node, path []Edge) Node {
 
 type coverer struct {
 	*Graph
-	live          []bool
-	open          [][]Goal // by first node
-	left, longest int
-	walk          []Edge
+	live  []bool
+	goals []Goal
+	met   []bool
+	// open indexes the goals by first node, those with no edges ahead. The first of each list is not met.
+	// starting indexes them by first edge.
+	open, starting [][]int32
+	left, longest  int
+	walk           []Edge
 
 	// A search marks the nodes that it has seen with its own number, so that
 	// one that ends near its start costs little.
@@ -95,11 +105,23 @@ func (c *coverer) follow(path []Edge) {
 
 // tick closes the goals that the walk ends with.
 func (c *coverer) tick() {
-	for length := range min(c.longest, len(c.walk)) + 1 {
-		before, suffix := c.walk[:len(c.walk)-length], c.walk[len(c.walk)-length:]
-		open := &c.open[c.End(0, before)]
-		c.left -= len(*open)
-		*open = slices.DeleteFunc(*open, func(goal Goal) bool { return slices.Equal(goal.Edges, suffix) })
-		c.left += len(*open)
+	for here := &c.open[c.End(0, c.walk)]; len(*here) > 0 && len(c.goals[(*here)[0]].Edges) == 0; {
+		c.meet((*here)[0])
+	}
+	for length := 1; length <= min(c.longest, len(c.walk)); length++ {
+		suffix := c.walk[len(c.walk)-length:]
+		for _, i := range c.starting[suffix[0]] {
+			if !c.met[i] && slices.Equal(c.goals[i].Edges, suffix) {
+				c.meet(i)
+			}
+		}
+	}
+}
+
+func (c *coverer) meet(goal int32) {
+	c.met[goal] = true
+	c.left--
+	for open := &c.open[c.goals[goal].From]; len(*open) > 0 && c.met[(*open)[0]]; {
+		*open = (*open)[1:]
 	}
 }

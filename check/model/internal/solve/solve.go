@@ -1,5 +1,6 @@
 // Package solve generates the values of an action, as the inputs of a contract
 // are: from domains, and from relational guards that may read the model's state.
+// It also evaluates the formulas that a model has in place of Go functions.
 package solve
 
 import (
@@ -11,8 +12,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/testera-go/testera/check/contract"
-	"github.com/testera-go/testera/check/judge"
 	"github.com/testera-go/testera/check/model/internal/spec"
 	"github.com/testera-go/testera/check/model/internal/value"
 	"github.com/testera-go/testera/gen"
@@ -124,40 +123,20 @@ func (p *Problem) prepare(state reflect.Type) (*solver, error) {
 	if len(p.Formulas) > 0 {
 		s.known = slices.DeleteFunc(parts(state, wholeState), func(f part) bool { return !f.namedIn(p.Formulas) })
 	}
-	target := &subject.Target{Name: p.action.Name(), Out: reflect.TypeFor[struct{}](), Directives: slices.Clone(p.domains)}
-	var fields []reflect.StructField
-	for i, f := range slices.Concat(s.unknown, s.known) {
-		if f.name != "_" && slices.Contains(target.Params, f.name) {
-			return nil, fmt.Errorf("both it and the state have a field %s, so a formula cannot tell them apart; rename one", f.name)
-		}
-		target.Params = append(target.Params, f.name)
-		fields = append(fields, reflect.StructField{Name: fmt.Sprint("P", i), Type: f.typ})
-	}
-	for _, formula := range p.Formulas {
-		target.Directives = append(target.Directives, subject.Directive{Verb: subject.Pre, Text: formula.Text, Pos: formula.Pos})
-	}
+	domains := slices.Clone(p.domains)
 	for _, f := range s.known {
 		if err := f.checkPlain(); err != nil {
 			return nil, err
 		}
 		if isScalar(f.typ) {
-			target.Directives = append(target.Directives, f.pinned())
+			domains = append(domains, f.pinned())
 		}
 	}
-	s.in = reflect.StructOf(fields)
-	target.In = s.in
-
-	var err error
-	if s.binding, err = bind.New(&subject.Package{Path: p.action.PkgPath()}, target, p.Bound); err != nil {
-		return nil, err
-	}
-	lowered, err := contract.Lower(s.binding.Schema, judge.Text(s.binding))
+	binding, lowered, err := lower(p.action.PkgPath(), slices.Concat(s.unknown, s.known), p.Formulas, domains, p.Bound)
 	if err != nil {
 		return nil, err
 	}
-	for _, clause := range lowered.Inputs {
-		s.clauses = append(s.clauses, gen.Clause(clause))
-	}
+	s.binding, s.in, s.clauses = binding, binding.Target.In, lowered.Inputs
 	return s, nil
 }
 

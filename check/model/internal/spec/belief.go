@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strconv"
@@ -148,6 +149,37 @@ func (b Belief) Offers() []Move {
 		}
 	}
 	return offers
+}
+
+// Pick chooses among some rules by weight, and then any of that rule's offers.
+// It reads only as many guards as it must.
+func (b Belief) Pick(rng *rand.Rand, rules []*Rule) (Move, bool) {
+	s := b[0]
+	rules = slices.DeleteFunc(slices.Clone(rules), func(r *Rule) bool { return r.Kind != Controllable || r.Weight == 0 })
+	for len(rules) > 0 {
+		chosen, total := 0, 0.0
+		for i, r := range rules {
+			if total += r.Weight; rng.Float64()*total < r.Weight {
+				chosen = i
+			}
+		}
+		r := rules[chosen]
+		domain := r.Domain(s.Value)
+		// This is a shuffle that stops early. The domain is shared, so it is copied before the first swap.
+		for left := len(domain); left > 0; left-- {
+			i := rng.IntN(left)
+			if mv, legal := r.move(s.Value, domain[i]); legal && !mv.Strays && b[1:].Enables(mv.Action) {
+				s.picked = mv
+				return mv, true
+			}
+			if left == len(domain) {
+				domain = slices.Clone(domain)
+			}
+			domain[i] = domain[left-1]
+		}
+		rules = slices.Delete(rules, chosen, chosen+1)
+	}
+	return Move{}, false
 }
 
 // Enables reports whether every state enables an action, within the scenario.

@@ -152,6 +152,8 @@ func (m *Model) Validate() error {
 		switch {
 		case r.Domain == nil:
 			return Errorf("%s is the implementation's action, so the model must say which values it may have: add Over, From, Domain or Range", r.Type.Name())
+		case r.Open && len(r.Posts) == 0:
+			return Errorf("action %s would accept any next state: add Ensure or Promise", r.Type.Name())
 		case r.Source == Chosen && r.Results == nil && len(r.Posts) == 0:
 			return Errorf("action %s would accept any result: add Results or Ensure", r.Type.Name())
 		case r.Kind != first.Kind || r.Result != first.Result:

@@ -18,6 +18,8 @@ type State struct {
 	model *Model
 	key   string
 	moves []Move
+	// picked is a move that is known to be enabled.
+	picked Move
 }
 
 // Key is equal for two states when they differ only by object identity.
@@ -48,10 +50,11 @@ func (s *State) movesOf(a Action) iter.Seq[Move] {
 			return
 		}
 		for _, r := range s.model.Rules {
-			if r.Type != reflect.TypeOf(a.Value) || !Contains(r.Domain(s.Value), a) {
-				continue
+			mv, legal := s.picked, r == s.picked.Rule && a.Key == s.picked.Action.Key
+			if !legal && r.Type == reflect.TypeOf(a.Value) && Contains(r.Domain(s.Value), a) {
+				mv, legal = r.move(s.Value, a)
 			}
-			if mv, legal := r.move(s.Value, a); legal && !yield(mv) {
+			if legal && !yield(mv) {
 				return
 			}
 		}
