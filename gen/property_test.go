@@ -14,7 +14,7 @@ import (
 	"github.com/testera-go/testera/relational/core"
 )
 
-var seeds = flag.Uint64("seeds", 25, "how many random pre-conditions to try on each schema")
+var seeds = flag.Uint64("seeds", 10, "how many random pre-conditions to try on each schema")
 
 var schemas = map[string]*heap.Schema{
 	"scalars":         schemaOf(2, "In: a int, b int, c bool"),

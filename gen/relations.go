@@ -83,28 +83,35 @@ func (e *encoding) bindField(rel *core.Node, functional bool, fields []row) {
 			}
 		})
 	}
-	ordered := len(entries) == 0
-	ladders := make([][]core.Value, len(rows))
+	// With only rows so far, a literal can say of each whether it holds anything, and perhaps how much.
+	summarised := len(entries) == 0
+	ordered := summarised
+	filled, ladders := make([]translate.Entry, len(rows)), make([][]core.Value, len(rows))
 	for i, r := range rows {
 		place := &e.layout.Places[r.place]
-		if r.whole && place.Atom >= 0 {
+		if filled[i].Atoms = r.key; r.whole && place.Atom >= 0 {
 			add(r.key, e.atom(r.place), e.present[r.place])
-			ordered = false
+			filled[i].Lit, ordered = e.present[r.place], false
 			continue
 		}
-		for _, choice := range e.cells[place.Value].Choices {
+		for j, choice := range e.cells[place.Value].Choices {
 			atom, ok := e.atomOf(&e.layout.Choices[choice])
 			if !ok {
-				ordered = ordered && ladders[i] == nil
+				summarised = summarised && ladders[i] == nil
 				continue
 			}
-			add(r.key, atom, e.chosen[choice])
 			v := e.translator.Value(atom)
+			if add(r.key, atom, e.chosen[choice]); ladders[i] == nil {
+				filled[i].Lit = e.cells[place.Value].From(j)
+			}
 			ordered = ordered && v.Kind == core.IntValue && (ladders[i] == nil || ladders[i][len(ladders[i])-1].Compare(v) < 0)
 			ladders[i] = append(ladders[i], v)
 		}
 	}
-	e.translator.Bind(rel, functional, entries)
+	if e.translator.Bind(rel, functional, entries); !summarised {
+		return
+	}
+	e.translator.BindRows(rel, filled)
 	for i, values := range ladders {
 		if ordered && values != nil {
 			rungs := e.cells[e.layout.Places[rows[i].place].Value].AtLeast

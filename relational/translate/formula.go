@@ -105,7 +105,7 @@ func (t *Translator) quantifier(n *core.Node) Truth {
 }
 
 func (t *Translator) multiplicity(op core.Op, m matrix, arity int) Truth {
-	members := lits(m.entries)
+	members := m.members()
 	some, lone := circuit.True, circuit.True
 	if op != core.Lone {
 		some = t.c.Or(members...)

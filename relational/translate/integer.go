@@ -56,7 +56,7 @@ func (t *Translator) computeInteger(n *core.Node) integer {
 		return integer{ladder: constant(n.Value)}
 	case core.Count:
 		m := t.relation(n.Args[0])
-		return integer{t.count(lits(m.entries), m.functional && n.Args[0].Arity == 1), m.undefined}
+		return integer{t.count(m.members(), m.functional && n.Args[0].Arity == 1), m.undefined}
 	case core.Total:
 		return t.total(n.Args[0])
 	case core.Sum:

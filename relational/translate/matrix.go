@@ -49,7 +49,10 @@ type matrix struct {
 	entries []entry // in order, and none False
 	// functional is set if no two tuples that differ only in the last column hold together.
 	functional bool
-	undefined  circuit.Lit
+	// rows, if not nil, is the relation without its last column. It says that a
+	// field has some value, or a slice some length, before the values are decided.
+	rows      []entry
+	undefined circuit.Lit
 }
 
 // at returns the literal of a tuple.
@@ -66,6 +69,14 @@ func lits(entries []entry) []circuit.Lit {
 		list[i] = e.lit
 	}
 	return list
+}
+
+// members returns one literal for each tuple that m may hold at once.
+func (m matrix) members() []circuit.Lit {
+	if m.functional && m.rows != nil {
+		return lits(m.rows)
+	}
+	return lits(m.entries)
 }
 
 // row returns the entries of m whose first atom is given.
@@ -131,6 +142,14 @@ func (t *Translator) join(a, b matrix, arity int) []entry {
 		}
 	}
 	return t.merge(entries)
+}
+
+// covers reports whether a set is sure to hold the last atom of every tuple of m.
+func (t *Translator) covers(set, m matrix) bool {
+	return !slices.ContainsFunc(m.entries, func(e entry) bool {
+		_, last := t.tuples.split(e.tuple, 1)
+		return set.at(last) != circuit.True
+	})
 }
 
 // product returns a->b, where b has the given arity.

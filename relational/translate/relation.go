@@ -104,7 +104,14 @@ func (t *Translator) binary(n *core.Node) matrix {
 	case core.Override:
 		m.entries, m.functional = t.override(a, b, n.Arity), a.functional && b.functional && n.Arity > 1
 	case core.Join:
+		if a.rows != nil && n.Args[1].Arity == 1 && t.covers(b, a) {
+			m.entries = a.rows
+			break
+		}
 		m.entries = t.join(a, b, n.Args[1].Arity)
+		if b.rows != nil && n.Args[1].Arity > 1 {
+			m.rows = t.join(a, matrix{entries: b.rows}, n.Args[1].Arity-1)
+		}
 		m.functional = a.functional && b.functional && n.Args[1].Arity > 1
 	case core.Product:
 		m.entries, m.functional = t.product(a, b, n.Args[1].Arity), b.functional

@@ -102,11 +102,21 @@ type Entry struct {
 // translated. A relation that is never bound is empty. If functional is set,
 // the caller asserts elsewhere what [core.Relation.Functional] promises.
 func (t *Translator) Bind(rel *core.Node, functional bool, entries []Entry) {
+	t.rels[relKey{rel.Rel, rel.After}] = &relation{matrix: matrix{entries: t.pack(entries), functional: functional}}
+}
+
+// BindRows gives a bound relation, for each tuple of all its columns but the
+// last, a literal that is true just when the relation has a tuple that begins so.
+func (t *Translator) BindRows(rel *core.Node, rows []Entry) {
+	t.rels[relKey{rel.Rel, rel.After}].rows = t.pack(rows)
+}
+
+func (t *Translator) pack(entries []Entry) []entry {
 	packed := make([]entry, len(entries))
 	for i, e := range entries {
 		packed[i] = entry{t.tuples.pack(e.Atoms), e.Lit}
 	}
-	t.rels[relKey{rel.Rel, rel.After}] = &relation{matrix: matrix{entries: t.mergeUnguarded(packed), functional: functional}}
+	return t.mergeUnguarded(packed)
 }
 
 // BindLadder adds an order encoding to one row of a bound functional relation
