@@ -76,6 +76,21 @@ func (l *lowering) project(n *core.Node, col int, within []*term) *term {
 	return l.comprehension(n.Vars, args, col, within)
 }
 
+// cover returns the atoms of a column, and perhaps more where that is less work.
+func (l *lowering) cover(n *core.Node, col int, within []*term) *term {
+	return l.once(n, covering-aspect(col), within, func() *term {
+		switch n.Op {
+		case core.Union, core.Override:
+			return l.union(l.cover(n.Args[0], col, within), l.cover(n.Args[1], col, within))
+		case core.Difference, core.Intersection:
+			if left := l.cover(n.Args[0], col, within); !left.open {
+				return left
+			}
+		}
+		return l.column(n, col, within)
+	})
+}
+
 // inhabited starts from a column that is finite, if the filters give one.
 func (l *lowering) inhabited(n *core.Node, within []*term) *term {
 	col := max(0, slices.IndexFunc(within, func(s *term) bool { return !s.open }))

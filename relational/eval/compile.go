@@ -60,10 +60,13 @@ func isCheap(t *term) bool {
 	return len(t.args) == 0
 }
 
+// isLasting reports whether a term is costly, and depends on nothing but tables.
+func (t *term) isLasting() bool { return t.loops && len(t.free) == 0 }
+
 // compiled returns the closure of a term. One that would repeat its work keeps
 // its result until its innermost variable is next bound.
 func compiled[T any](c *compiler, done, lasting map[*term]func() T, t *term, compile func(*term) func() T) func() T {
-	if t.loops && len(t.free) == 0 {
+	if t.isLasting() {
 		if lasting[t] == nil {
 			lasting[t] = kept(c.e, t.tables, compile(t))
 		}
@@ -139,7 +142,13 @@ func tabulated[T bool | number](c *compiler, t *term, compute func() T) func() T
 }
 
 func (c *compiler) formula(t *term) func() bool {
-	return compiled(c, c.own.formulas, c.lasting.formulas, t, func(t *term) func() bool { return tabulated(c, t, c.test(t, true)) })
+	return compiled(c, c.own.formulas, c.lasting.formulas, t, func(t *term) func() bool {
+		// A conjunction leaves it to its parts.
+		if t.isLasting() && t.op != core.And {
+			return (&memory{e: c.e, tables: t.tables, compute: c.test(t, true)}).recall
+		}
+		return tabulated(c, t, c.test(t, true))
+	})
 }
 
 func (c *compiler) number(t *term) func() number {

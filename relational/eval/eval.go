@@ -61,6 +61,7 @@ type Formula struct {
 func (e *Evaluator) Compile(n *core.Node) (*Formula, error) {
 	l := e.lowering
 	holds, fails := l.formula(n, true), l.formula(n, false)
+	holds = l.and(l.separated(holds, map[*term][]*term{})...)
 	if l.err != nil {
 		e.lowering = newLowering(e)
 		return nil, l.err

@@ -40,13 +40,14 @@ type world struct {
 	*eval.Evaluator
 	reference.Generator
 	reference.Instance
+	seed   uint64
 	values []core.Value
 	reads  []eval.Read
 }
 
 func newWorld(seed int, extra ...core.Value) *world {
-	w := &world{Evaluator: eval.New(relations)}
-	w.Rand, w.Partial = rand.New(rand.NewPCG(uint64(seed), 1)), seed%4 == 0
+	w := &world{Evaluator: eval.New(relations), seed: uint64(seed)}
+	w.Rand, w.Partial = rand.New(rand.NewPCG(w.seed, 100)), seed%4 == 0
 	w.Before, w.After = map[core.RelID][]reference.Tuple{}, map[core.RelID][]reference.Tuple{}
 	// Sets change their form at the 64th atom.
 	for range []int{0, 60, 200}[seed%3] {
@@ -97,11 +98,13 @@ func (w *world) change(r eval.Read) {
 			table.Row(owner, 0)
 		}
 	}
-	w.state(r)[r.Rel] = w.Tuples(relation, w.values)
+	// Each relation has few values, so that states recur as they do in an enumeration.
+	source := reference.Generator{Rand: rand.New(rand.NewPCG(w.seed, uint64(3*slices.Index(w.reads, r)+w.Rand.IntN(3))))}
+	w.state(r)[r.Rel] = source.Tuples(relation, w.values)
 	lengths := map[eval.Atom]int{}
 	for _, tuple := range w.state(r)[r.Rel] {
 		if r.Rel >= firstLadder {
-			tuple[len(tuple)-1] = core.Int(w.Rand.Int64N(5) - 1)
+			tuple[len(tuple)-1] = core.Int(source.Rand.Int64N(5) - 1)
 		}
 		switch owner, value := w.atom(tuple[0]), w.atom(tuple[len(tuple)-1]); {
 		case relation.Arity == 1:
@@ -162,7 +165,7 @@ func TestAgreesWithReference(t *testing.T) {
 		for _, n := range nodes {
 			formulas = append(formulas, w.compile(t, n))
 		}
-		for step := range 6 {
+		for step := range 10 {
 			for _, r := range w.reads {
 				if step == 0 || w.Rand.IntN(4) == 0 {
 					w.change(r)

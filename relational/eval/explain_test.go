@@ -3,6 +3,7 @@ package eval_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -118,6 +119,26 @@ func TestReleasedAtomsEndReuse(t *testing.T) {
 			t.Errorf("5, %d: sorted is %v", last, holds)
 		}
 		w.Release(mark)
+	}
+}
+
+// The states outnumber the slots that remember them, first recurring and then not.
+func TestRememberedAnswersStayRight(t *testing.T) {
+	w, atoms := list(0, 0, 0)
+	f := w.compile(t, isSorted())
+	for _, repeats := range []int{3, 1} {
+		for state := range int64(30 * 30 * 30) {
+			keys := []int64{state / 900, state / 30 % 30, state % 30}
+			for range repeats {
+				w.Table(eval.Read{Rel: key.Rel}).Clear()
+				for i, k := range keys {
+					w.Table(eval.Read{Rel: key.Rel}).Set(atoms[i], w.Int(k))
+				}
+				if holds, _ := f.Holds(); holds != slices.IsSorted(keys) {
+					t.Fatalf("%v: sorted is %v", keys, holds)
+				}
+			}
+		}
 	}
 }
 

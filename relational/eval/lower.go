@@ -35,6 +35,7 @@ const (
 	falsity
 	integerValue
 	definedness
+	covering // the first column; each further one is 1 less
 )
 
 func newLowering(e *Evaluator) *lowering {
@@ -129,12 +130,9 @@ func (l *lowering) comparison(n *core.Node) *term {
 	a := n.Args[0]
 	switch n.Op {
 	case core.In:
-		return l.contained(a, n.Args[1])
+		return l.rowByRow(l.subset, a, n.Args[1], a)
 	case core.Equal:
-		if a.Arity == 1 {
-			return l.equal(l.set(a), l.set(n.Args[1]))
-		}
-		return l.and(l.contained(a, n.Args[1]), l.contained(n.Args[1], a))
+		return l.rowByRow(l.equal, a, n.Args[1], core.New(core.Union, n.Args...))
 	case core.No:
 		return l.not(l.some(l.set(a)))
 	case core.Some:
@@ -149,10 +147,11 @@ func (l *lowering) comparison(n *core.Node) *term {
 	return l.apply(n.Op, l.integer(a), l.integer(n.Args[1]))
 }
 
-func (l *lowering) contained(a, b *core.Node) *term {
+// rowByRow compares the last columns of a and b in each row that rows has.
+func (l *lowering) rowByRow(compare func(s, t *term) *term, a, b, rows *core.Node) *term {
 	last := a.Arity - 1
-	return l.overRows(core.All, a, l.anything(a.Arity), 0, func(prefix []*term) *term {
-		return l.subset(l.column(a, last, prefix), l.column(b, last, prefix))
+	return l.overRows(core.All, rows, l.anything(a.Arity), 0, func(prefix []*term) *term {
+		return compare(l.column(a, last, prefix), l.column(b, last, prefix))
 	})
 }
 
@@ -163,11 +162,12 @@ func (l *lowering) count(a *core.Node) *term {
 }
 
 // overRows loops over the atoms of each column of a from col to the last but one.
+// It may visit empty rows too.
 func (l *lowering) overRows(op core.Op, a *core.Node, prefix []*term, col int, row func(prefix []*term) *term) *term {
 	if col == a.Arity-1 {
 		return row(prefix)
 	}
-	return l.loop(op, l.column(a, col, prefix), func(x *term) *term {
+	return l.loop(op, l.cover(a, col, prefix), func(x *term) *term {
 		return l.overRows(op, a, replace(prefix, col, x), col+1, row)
 	})
 }

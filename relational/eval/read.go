@@ -44,7 +44,7 @@ func (c *compiler) filter(t *term) func() set {
 
 // column compiles a read of a table that may give many atoms.
 func (c *compiler) column(t *term, own *spill) func() set {
-	table, e := t.table, c.e
+	table := t.table
 	if len(t.args) == 1 {
 		return func() set { return table.memberSet(own) }
 	}
@@ -66,7 +66,7 @@ func (c *compiler) column(t *term, own *spill) func() set {
 		}
 	case wantOwners:
 		return func() (owners set) {
-			index := table.inverted(e.epoch)
+			index := table.inverted()
 			for at := other().cursor(); at.more(); at = at.next() {
 				for owner := index.first.Get(at.atom()); owner != None; owner = index.next[owner] {
 					owners = owners.add(owner, own)
@@ -98,19 +98,19 @@ func (t *Table) memberSet(own *spill) (s set) {
 
 // inverse chains together the owners that have the same value.
 type inverse struct {
-	epoch uint64
-	first Table  // by value
-	next  []Atom // by owner
+	version uint64
+	first   Table  // by value
+	next    []Atom // by owner
 }
 
-// inverted builds the inverse of a functional field, once in an evaluation.
-func (t *Table) inverted(epoch uint64) *inverse {
+// inverted builds the inverse of a functional field, unless it is up to date.
+func (t *Table) inverted() *inverse {
 	if t.inverse == nil {
 		t.inverse = new(inverse)
 	}
 	index := t.inverse
-	if index.epoch != epoch {
-		index.epoch, index.next = epoch, reach(index.next, Atom(len(t.values)))
+	if index.version != t.version {
+		index.version, index.next = t.version, reach(index.next, Atom(len(t.values)))
 		clear(index.first.values)
 		for owner, value := range t.values {
 			if value != None {

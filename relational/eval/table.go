@@ -19,6 +19,7 @@ type Table struct {
 	// version grows with every change, so a sum of versions tells whether any of several tables changed.
 	version uint64
 	inverse *inverse
+	history *history
 }
 
 // Entry is the tuple (owner, Key, Value) of a row, or at arity 2 (owner, Value).

@@ -1,0 +1,163 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/testera-go/testera/relational/core"
+)
+
+// Enumeration varies each field under every value of the others, so a formula
+// about some of the fields meets the same tables again and again: a tree has one
+// shape under many keys. This file remembers such answers. Contents are compared
+// in full, and a hash only says where to look, so an answer is never wrong.
+
+const (
+	// slotBits sizes both caches, which need only hold what the innermost loops of an enumeration visit.
+	slotBits = 9
+	// maxContents is the length of the largest table that is worth comparing.
+	maxContents = 256
+	// A memory that has missed patience times more often than it has hit rests
+	// for restLength questions, so that it costs little where states never recur.
+	patience   = 256
+	restLength = 32 * patience
+)
+
+func mix(hash, word uint64) uint64 { return (hash ^ word ^ hash>>32) * 0x9e3779b97f4a7c15 }
+
+// history numbers the contents that a table has had lately. No number is given twice.
+type history struct {
+	slots [1 << slotBits]struct {
+		contents []Atom
+		number   uint64
+	}
+	issued uint64
+	// number is that of the contents at version.
+	version, number uint64
+	scratch         []Atom
+}
+
+// contentsNumber returns a number, never 0, that the table has only when it has these contents.
+func (t *Table) contentsNumber() uint64 {
+	if t.history == nil {
+		t.history = &history{version: t.version - 1}
+	}
+	h := t.history
+	if h.version != t.version {
+		h.version, h.number = t.version, h.numberOf(t.contents())
+	}
+	return h.number
+}
+
+// contents returns a spelling of the table that no other tuples have, or stops past maxContents.
+func (t *Table) contents() []Atom {
+	if len(t.values) > 0 {
+		return t.values
+	}
+	spelling := t.history.scratch[:0]
+	for _, word := range t.members {
+		spelling = append(spelling, Atom(word), Atom(word>>32))
+	}
+	for owner := 0; owner < len(t.rows) && len(spelling) <= maxContents; owner++ {
+		if row := t.rows[owner]; len(row) > 0 {
+			spelling = append(spelling, Atom(owner), Atom(len(row)))
+			for _, entry := range row {
+				spelling = append(spelling, entry.Key, entry.Value)
+			}
+		}
+	}
+	t.history.scratch = spelling
+	return spelling
+}
+
+func (h *history) numberOf(contents []Atom) uint64 {
+	h.issued++
+	if len(contents) > maxContents {
+		return h.issued
+	}
+	var hash uint64
+	for _, a := range contents {
+		hash = hash*67 + uint64(a)
+	}
+	slot := &h.slots[mix(hash, 0)>>(64-slotBits)]
+	if slot.number == 0 || !slices.Equal(slot.contents, contents) {
+		slot.contents, slot.number = append(slot.contents[:0], contents...), h.issued
+	}
+	return slot.number
+}
+
+// memory has the answers of one formula with no free variables.
+type memory struct {
+	e       *Evaluator
+	tables  []*Table
+	compute func() bool
+	// A key is the generation of the atoms and the contents of each table. keys has one for each answer.
+	key, keys []uint64
+	answers   [1 << slotBits]bool
+
+	deficit, resting int
+}
+
+func (m *memory) recall() bool {
+	if m.resting > 0 {
+		m.resting--
+		return m.compute()
+	}
+	if m.key == nil {
+		m.key, m.keys = make([]uint64, 1+len(m.tables)), make([]uint64, (1+len(m.tables))<<slotBits)
+	}
+	m.key[0] = 1 + m.e.generation
+	hash := m.key[0]
+	for i, table := range m.tables {
+		m.key[1+i] = table.contentsNumber()
+		hash = mix(hash, m.key[1+i])
+	}
+	slot := int(hash >> (64 - slotBits))
+	if stored := m.keys[slot*len(m.key):][:len(m.key)]; slices.Equal(stored, m.key) {
+		m.deficit = max(m.deficit-1, 0)
+	} else {
+		copy(stored, m.key)
+		m.answers[slot] = m.compute()
+		if m.deficit++; m.deficit == patience {
+			m.deficit, m.resting = 0, restLength
+		}
+	}
+	return m.answers[slot]
+}
+
+// separated returns the conjuncts of a formula. A quantifier is divided between
+// the parts of its body that read different tables, since those recur at different rates.
+func (b *builder) separated(f *term, done map[*term][]*term) []*term {
+	parts := done[f]
+	switch {
+	case parts != nil:
+	case f.op == core.And:
+		for _, arg := range f.args {
+			for _, part := range b.separated(arg, done) {
+				if !slices.Contains(parts, part) {
+					parts = append(parts, part)
+				}
+			}
+		}
+	case f.op == core.All:
+		var bodies [][]*term
+		for _, part := range b.separated(f.args[1], done) {
+			alone := b.intern(f.shape, f.args[0], part)
+			i := slices.IndexFunc(parts, alone.readsSameTables)
+			if i < 0 {
+				i, parts, bodies = len(parts), append(parts, alone), append(bodies, nil)
+			}
+			bodies[i] = append(bodies[i], part)
+		}
+		for i, body := range bodies {
+			parts[i] = b.intern(f.shape, f.args[0], b.and(body...))
+		}
+	default:
+		parts = []*term{f}
+	}
+	done[f] = parts
+	return parts
+}
+
+func (t *term) readsSameTables(u *term) bool {
+	return len(t.tables) == len(u.tables) && !slices.ContainsFunc(t.tables, func(table *Table) bool { return !slices.Contains(u.tables, table) })
+}
