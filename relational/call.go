@@ -58,6 +58,9 @@ func (f *callee) String() string {
 
 // mention returns the reading of a name as f, before any argument.
 func (c *checker) mention(at site, f *callee, penalty int) *term {
+	if f.function != nil {
+		c.signature(f)
+	}
 	return c.complete(&term{op: opPartial, at: at, callee: f, penalty: penalty})
 }
 
@@ -67,7 +70,7 @@ func (c *checker) pass(at site, partial, arg *term) *term {
 		param := c.signature(f).params[len(partial.args)]
 		arg = c.settle(c.operand(arg), param.typ)
 		if !arg.typ.alike(param.typ).isRelation() || arg.typ.clashes(param.typ) {
-			arg.at.fail("%s is %v, but the parameter %s of %v is %v%s", arg.at.quote(), arg.typ, param.name, f, param.typ, c.ownerHint(arg))
+			arg.at.fail("%s is %v, but the parameter %s of %v is %v%s", arg.at.quote(), arg.typ, param.name, f, param.typ, c.arityHint(arg))
 		}
 	}
 	call := partial.placed(at)

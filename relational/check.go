@@ -2,6 +2,7 @@ package relational
 
 import (
 	"cmp"
+	"fmt"
 	"math/big"
 	"slices"
 	"strconv"
@@ -197,19 +198,26 @@ func (c *checker) operand(t *term) *term {
 func (c *checker) integer(t *term) *term {
 	t = c.settle(c.operand(t), intType)
 	if !t.typ.hasArity(1) || t.typ.clashes(intType) {
-		t.at.fail("%s is %v, where an integer is needed%s", t.at.quote(), t.typ, c.ownerHint(t))
+		t.at.fail("%s is %v, where an integer is needed%s", t.at.quote(), t.typ, c.arityHint(t))
 	}
 	return t
 }
 
-// ownerHint explains the commonest cause of a wrong arity in a contract.
-func (c *checker) ownerHint(terms ...*term) string {
+// arityHint explains the commonest causes of a wrong arity in a contract.
+func (c *checker) arityHint(terms ...*term) string {
+	if !c.contract {
+		return ""
+	}
 	for _, t := range terms {
+		whole := t
 		for t.op == syntax.Prime || t.op == opChoice || t.op == opMerged {
 			t = t.args[0]
 		}
-		if c.contract && t.op == opLeaf && t.isField {
+		switch {
+		case t.op == opLeaf && t.isField:
 			return "; a bare field is the whole relation, so name its object, as in x." + t.at.quote()
+		case whole.typ.arity() == 2 && (t.op == opLeaf || t.isField) && !whole.typ.column(false).mentions(isObject):
+			return fmt.Sprintf("; its elements are %s.elems, and its indexes or keys %[1]s.inds", whole.at.quote())
 		}
 	}
 	return ""

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/testera-go/testera/internal/reference"
+	"github.com/testera-go/testera/relational/core"
 )
 
 // A search tree of the keys 1, 2 and 3, to which the call adds 4, among other things.
@@ -18,6 +19,7 @@ const insertion = `
 	sig one/Item = i
 	sig two/Item = j
 	interface Shape Circle|Box
+	interface Key Int
 	field Tree.root node = t b
 	field Tree.size Int = t 3 => t 4
 	field Tree.set Int* = t 1, t 5
@@ -69,7 +71,7 @@ fun find[t: Tree, k: Int]: lone node { nodes[t] & key.k }
 pred grows[s: set Int, k: Int] { s' = s + k }
 pred shuffled[s: seq Int] { s' != s and s'.elems = s.elems }
 pred ascending[s: Int -> univ] { all i: s.inds - 0 | s[minus[i, 1]] < s[i] }
-pred even[i: Int] { rem[i, 2] = 0 }
+pred even[i: Key] { rem[i, 2] = 0 }
 pred endless[n: node] { endless[n.left] }
 pred slip[n: node] { n.kye > 0 }
 let below = left + right
@@ -115,6 +117,7 @@ pre twice[next, l.head] = none
 pre holds[even, key]
 pre find[t, 2] = t.root and plus[find[t, 2].key, 1] = 3
 pre max[key + max] = 9 and min[t.size + key + 7] = 3
+pre key in Key and xs[Key] = xs.elems and height[t.root, below] = 2 and height[t.root.parent, below] = 0
 pre key in -1 + 0 + 4
 pre all i: 1 + 2 | i < 3
 pre 5 in t.set_ and t.set_ - 5 = 1
@@ -209,6 +212,30 @@ func (f *fixture) holds(t *testing.T, file, lines string) {
 			if got := f.instance.Decide(formula); got != want {
 				t.Errorf("%s is %v", directive, got)
 			}
+		}
+	}
+}
+
+func TestNodesKeepTheirText(t *testing.T) {
+	formula, err := newFixture(insertion).lower(treeFile, "pre even[key] and tree[t.root, left, right]")
+	if err != nil {
+		t.Fatal(err)
+	}
+	sources := map[string]bool{}
+	core.Walk(formula, func(n *core.Node) {
+		if n.Source != nil {
+			sources[n.Source.Pos.String()+" "+n.Source.Text] = true
+		}
+	})
+	for _, want := range []string{
+		"code.go:1:5 even[key]",
+		"spec.als:16:21 rem[i, 2] = 0",
+		"spec.als:16:21 rem[i, 2]",
+		"code.go:1:19 tree[t.root, left, right]: lone (left + right).node & t.root.*(left + right)",
+		"code.go:1:19 node.(left + right) & t.root",
+	} {
+		if !sources[want] {
+			t.Errorf("no node has the source %q, among %v", want, sources)
 		}
 	}
 }

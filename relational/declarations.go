@@ -167,6 +167,7 @@ type binder struct {
 	over     value
 	// guard is set for a variable that stands for a set or a relation.
 	guard *core.Node
+	bound *term
 	at    site
 }
 
@@ -179,7 +180,7 @@ func (l *lowerer) binders(decls []decl, f frame) ([]binder, frame) {
 		var earlier []*core.Node
 		for _, v := range d.vars {
 			l.spend(d.bound.at, 1+len(earlier))
-			b := binder{variable: &core.Var{Name: v.name, Arity: limit.Arity}, over: limit.value, at: outer.blame(d.bound)}
+			b := binder{variable: &core.Var{Name: v.name, Arity: limit.Arity}, over: limit.value, bound: d.bound, at: outer.blame(d.bound)}
 			x := core.NewVariable(b.variable)
 			switch {
 			case !d.overAtoms():
@@ -207,7 +208,8 @@ func (l *lowerer) quantifier(t *term, f frame) value {
 	for _, b := range binders {
 		switch {
 		case b.guard != nil && l.contract:
-			b.at.fail("%s makes %s a set or a relation, and a contract can only quantify over single atoms", b.at.quote(), b.variable.Name)
+			b.at.fail("%s makes %s a set or a relation, and a contract can only quantify over single atoms%s",
+				b.at.quote(), b.variable.Name, l.arityHint(b.bound))
 		case b.guard != nil && (counts || t.op == syntax.Sum):
 			b.at.fail("one, lone and sum over sets or relations cannot be skolemized; quantify over single atoms")
 		}

@@ -33,6 +33,9 @@ func standIn(c *class) *leaf {
 	return &leaf{value: value{Node: core.New(core.Univ), extent: endless, standIn: true}, typ: typeOf(c)}
 }
 
+// aliases serve a union of one predeclared sig, which is how a named scalar type is declared.
+var aliases = map[SigID]*leaf{Int: allIntegers, Bool: predeclared["Bool"], String: contractBuiltins["String"], Float: predeclared["Float"]}
+
 var predeclaredClasses = map[SigID]*class{
 	Any: univClass, Int: intClass, Bool: boolClass, String: stringClass, Float: floatClass, Opaque: opaqueClass,
 }
@@ -72,6 +75,10 @@ func (c *Contracts) declareWorld(world *World) {
 func (c *Contracts) unionOf(u Union) *sig {
 	s := &sig{name: u.Name, leaf: leaf{value: value{Node: core.NewEmpty(1)}, typ: typeOf(noneClass), role: Contents}}
 	for _, id := range u.Members {
+		if alias := aliases[id]; alias != nil && len(u.Members) == 1 {
+			s.leaf = *alias
+			break
+		}
 		if id >= 0 {
 			s.include(&c.sigs[id].leaf)
 			continue
@@ -88,7 +95,7 @@ func (s *sig) include(other *leaf) {
 	} else {
 		s.Node = core.New(core.Union, s.Node, other.Node)
 	}
-	s.refusal = cmp.Or(s.refusal, other.refusal)
+	s.refusal, s.extent, s.standIn = cmp.Or(s.refusal, other.refusal), max(s.extent, other.extent), s.standIn || other.standIn
 }
 
 // declareTypes gives each type its qualified name, and its bare name unless that is ambiguous.

@@ -125,28 +125,6 @@ func (l *lowerer) lower(t *term, f frame) value {
 
 func mayBeNil(c *class) bool { return isObject(c) || c == opaqueClass || c == noneClass }
 
-// source returns the text to report for t, if any. The text of a shape is worth
-// quoting, but the place is always in the user's own files.
-func (f frame) source(t *term) *core.Source {
-	switch {
-	case t.op == syntax.Block, t.op == syntax.Let, t.at.Source == &implicitThis:
-		return nil
-	case !t.at.module.library:
-		return t.at.Source
-	case f.caller != nil && t.at.Pos.File == shapesFile:
-		return &core.Source{Pos: f.caller.at.Pos, Text: t.at.Text}
-	}
-	return nil
-}
-
-// blame returns where to report a fault in t.
-func (f frame) blame(t *term) site {
-	if t.at.module.library && f.caller != nil {
-		return f.caller.at
-	}
-	return t.at
-}
-
 var coreOps = map[syntax.Op]core.Op{
 	syntax.Block: core.And, syntax.And: core.And, syntax.Or: core.Or, syntax.Not: core.Not, syntax.Implies: core.Implies, syntax.Iff: core.Iff,
 	syntax.No: core.No, syntax.Some: core.Some, syntax.Lone: core.Lone, syntax.One: core.One, syntax.Count: core.Count,

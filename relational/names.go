@@ -154,12 +154,13 @@ func (r *readings) inContract(name string) {
 		r.addLeaf(constant, "the constant "+name, declaredRank)
 	}
 	for _, f := range m.findCallees(name) {
-		rank := declaredRank
-		if f.home != m {
-			rank = libraryRank
+		if r.at.declaration && f.macro == nil {
+			continue
 		}
-		if !r.at.declaration || f.macro != nil {
-			r.add(func() *term { return r.mention(r.at, f, rank) })
+		if f.home == m {
+			r.add(func() *term { return r.mention(r.at, f, declaredRank) })
+		} else if r.fault == nil { // the library must not stand in for a function with a slip in it
+			r.add(func() *term { return r.mention(r.at, f, libraryRank) })
 		}
 	}
 	if name == "old" {
@@ -172,7 +173,8 @@ func (r *readings) inContract(name string) {
 
 // goHabits explain the names that people bring from Go.
 var goHabits = map[string]string{
-	"nil": "nil is none, and x == nil is no x", "len": "the length of xs is #xs", "cap": "capacity is not visible to formulas",
+	"nil": "nil is none, and x == nil is no x", "len": "the length of xs is #xs", "length": "the length of xs is #xs",
+	"contains": "write x in xs.elems", "error": "write univ", "cap": "capacity is not visible to formulas",
 	"true": "write True", "false": "write False", "float64": "write Float", "float32": "write Float", "any": "write univ",
 	"int64": "write Int", "int32": "write Int", "uint": "write Int", "uint64": "write Int", "byte": "write Int", "rune": "write Int",
 	"this": "it stands for the object in an invariant; elsewhere use the receiver's name",
@@ -203,5 +205,9 @@ func (c *checker) refuseName(at site, name string) {
 	if c.contract {
 		candidates = append(candidates, slices.Sorted(maps.Keys(predeclared))...)
 	}
-	at.fail("unknown name %s%s", name, Suggest(base, candidates))
+	hint := Suggest(base, candidates)
+	if hint == "" && c.contract && at.declaration {
+		hint = "; for a type parameter, write the type of its values, such as Int, or else univ"
+	}
+	at.fail("unknown name %s%s", name, hint)
 }

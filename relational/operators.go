@@ -122,7 +122,7 @@ func (c *checker) sameArity(t, a, b *term) bound {
 	typ := a.typ.alike(b.typ).union(b.typ.alike(a.typ))
 	if !typ.isRelation() {
 		t.at.fail("%s of arity %d and arity %d; both sides must match, but %s is %v and %s is %v%s", operatorNames[t.op],
-			a.typ.arity(), b.typ.arity(), a.at.quote(), a.typ, b.at.quote(), b.typ, c.ownerHint(a, b))
+			a.typ.arity(), b.typ.arity(), a.at.quote(), a.typ, b.at.quote(), b.typ, c.arityHint(a, b))
 	}
 	return typ
 }

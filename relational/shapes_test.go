@@ -135,6 +135,13 @@ func (g graph) inOrder(n int) []int {
 	return slices.Concat(g.inOrder(g["a"][n]), []int{g["key"][n]}, g.inOrder(g["b"][n]))
 }
 
+func (g graph) height(n int) int {
+	if n == null {
+		return 0
+	}
+	return 1 + max(g.height(g["a"][n]), g.height(g["b"][n]))
+}
+
 func ascends(xs []int) bool { return slices.IsSorted(xs) && distinct(xs) }
 
 func isHeap(xs []int, sign int) bool {
@@ -185,6 +192,7 @@ var shapes = map[string]func(graph) bool{
 	"permutation[xs, ys]": func(g graph) bool {
 		return slices.Equal(slices.Sorted(slices.Values(g.slice("xs"))), slices.Sorted(slices.Values(g.slice("ys"))))
 	},
+	"tree[root, a, b] and height[root, a + b] = 2":      func(g graph) bool { return g.isTree("a b") && g.height(g.root()) == 2 },
 	"tree[root, a, b] and searchOrder[root, a, b, key]": func(g graph) bool { return g.isTree("a b") && ascends(g.inOrder(g.root())) },
 }
 

@@ -50,12 +50,14 @@ pred dag[root: set univ, link: univ -> univ] {
 
 pred dag[root: set univ, children: univ -> univ -> univ] { dag[root, links[children]] }
 
-// With link = left + right, a node may not have one child in both.
+// The tuples that a union such as left + right has from more than one of its fields.
+private fun repeated[link: univ -> univ]: link { fun/repeated[link] }
+
 pred tree[root: set univ, link: univ -> univ] {
   all node: root.*link {
     no node.link & root
     lone link.node & root.*link
-    no node.(fun/repeated[link])
+    no node.(repeated[link])
   }
 }
 
@@ -66,6 +68,11 @@ pred tree[root: set univ, children: univ -> univ -> univ] {
     no node.children[univ] & root
     lone (nodes <: children).node
   }
+}
+
+// The number of nodes on the longest path down from the root of a tree.
+fun height[root: set univ, link: univ -> univ]: Int {
+  #{ depth: Int | some node: root.*link | depth = #(*link.node & root.*link) }
 }
 
 pred parentLinks[root: set univ, link, parent: univ -> univ] {
