@@ -74,6 +74,16 @@ func acceptGoFlags(root *cobra.Command, args []string) []string {
 	return args
 }
 
+// needArgument requires an argument, and says what it is.
+func needArgument(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return cmd.FlagErrorFunc()(cmd, fmt.Errorf("%s needs %s", cmd.Name(), what))
+		}
+		return nil
+	}
+}
+
 // refuseFlags returns an error if one of the named flags was given.
 func refuseFlags(cmd *cobra.Command, why string, names ...string) error {
 	for _, name := range names {

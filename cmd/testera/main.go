@@ -65,6 +65,10 @@ Exit status: 0 everything passed, 1 a counterexample, 2 could not check,
 	})
 	root.AddCommand(newCheckCommand(), newReplayCommand(), newMergeCommand(), newBuildCommand())
 	root.AddCommand(newGenCommand(), newBenchCommand(), newExploreCommand())
+	root.AddCommand(&cobra.Command{
+		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+		Run: func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), "testera version", root.Version) },
+	})
 	return root
 }
 

@@ -21,7 +21,7 @@ exit status of check. Or it joins the corpora that 'gen --shard -o' wrote.
 It refuses a shard that is missing, repeated, cut short, or from another run.`,
 		Example: `  testera merge shard-*.json
   testera merge -o trees.jsonl trees-*.jsonl`,
-		Args: cobra.MinimumNArgs(1),
+		Args: needArgument("the file of each shard"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if !corpus.IsCorpus(paths[0]) {
 				if err := refuseFlags(cmd, "is for corpora; reports go to stdout", "output"); err != nil {

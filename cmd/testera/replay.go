@@ -28,7 +28,7 @@ With --debug it builds the package without optimisation, and prints a command
 that makes the call under Delve, in a single process and with no time limit.`,
 		Example: `  testera replay r1.eJyqVipJLEpP... ./tree
   eval "$(testera replay --debug r1.eJyqVipJLEpP... ./tree)"`,
-		Args: cobra.RangeArgs(1, 2),
+		Args: needArgument("the id from a failure report"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			replay, err := check.ParseReplay(args[0])
 			if err != nil {

@@ -128,6 +128,9 @@ func (b *builder) candidates() []*gotool.Package {
 
 // provide finds or builds the binary of a package, and returns the function that releases it.
 func (b *builder) provide(ctx context.Context, cache cache, hashes *hasher, root *gotool.Package, h *Harness) (func(), error) {
+	if root.Dir == "" && lacksDot(root.ImportPath) {
+		return nil, fmt.Errorf("this is read as an import path; for the directory, write ./%s", root.ImportPath)
+	}
 	for _, p := range append(b.graph.Closure(root), root) {
 		if err := p.Err(); err != nil {
 			return nil, err

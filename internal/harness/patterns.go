@@ -25,7 +25,7 @@ func groupByModule(cwd string, patterns []string) ([]group, error) {
 		if filepath.Ext(pattern) == ".go" || filepath.Ext(pattern) == ".als" {
 			return nil, fmt.Errorf("%s is a file; name packages, such as ./... or a directory, or one .als model alone", pattern)
 		}
-		if build.IsLocalImport(filepath.ToSlash(pattern)) || filepath.IsAbs(pattern) {
+		if isDirectory(pattern) {
 			absolute := pattern
 			if !filepath.IsAbs(pattern) {
 				absolute = filepath.Join(cwd, pattern)
@@ -42,6 +42,17 @@ func groupByModule(cwd string, patterns []string) ([]group, error) {
 		groups[i].patterns = append(groups[i].patterns, pattern)
 	}
 	return groups, nil
+}
+
+// isDirectory reports whether the go command reads a pattern as a directory, not an import path.
+func isDirectory(pattern string) bool {
+	return build.IsLocalImport(filepath.ToSlash(pattern)) || filepath.IsAbs(pattern)
+}
+
+// lacksDot reports whether a pattern was meant as a directory, but is not written as one.
+func lacksDot(pattern string) bool {
+	info, err := os.Stat(pattern)
+	return err == nil && info.IsDir() && !isDirectory(pattern)
 }
 
 // moduleRoot returns the nearest directory with a go.mod file, from dir upwards, or nothing.

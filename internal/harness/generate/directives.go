@@ -2,6 +2,7 @@ package generate
 
 import (
 	"fmt"
+	"go/token"
 	"go/types"
 	"strconv"
 
@@ -71,7 +72,16 @@ func (s *scope) bindObject(t *types.Named) {
 		format = "(*%s)(%s)"
 	}
 	name := s.file.alias(t.Obj().Name(), s.file.spell(t))
-	s.variables["this"] = variable{fmt.Sprintf(format, name, inPointer), fmt.Sprintf(format, name, oldPointer)}
+	this := variable{fmt.Sprintf(format, name, inPointer), fmt.Sprintf(format, name, oldPointer)}
+	if fields, isStruct := t.Underlying().(*types.Struct); isStruct {
+		// As in an invariant, a field goes by its bare name, unless that means something else in Go.
+		for field := range fields.Fields() {
+			if _, taken := fileScope(s.owner).LookupParent(field.Name(), token.NoPos); taken == nil {
+				s.variables[field.Name()] = variable{this.now + "." + field.Name(), this.old + "." + field.Name()}
+			}
+		}
+	}
+	s.variables["this"] = this
 }
 
 // describe returns a [subject.Directive] for each directive.

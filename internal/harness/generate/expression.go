@@ -145,6 +145,9 @@ func (b *block) resolve(name string, pos core.Pos, inOld, isQualifier bool) stri
 		if path := b.findPackage(name); path != "" && isQualifier {
 			return b.file.importName(path, name)
 		}
+		if name == "bound" {
+			b.refuse(pos, "only domain and scope can use bound")
+		}
 	case *types.PkgName:
 		return b.file.importName(o.Imported().Path(), name)
 	default:
