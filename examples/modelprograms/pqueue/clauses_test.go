@@ -3,9 +3,10 @@
 package pqueue
 
 import (
-	"github.com/testera-go/testera/check/model"
 	"strconv"
 	"testing"
+
+	"github.com/testera-go/testera/check/model"
 )
 
 func TestClauses(t *testing.T) {
