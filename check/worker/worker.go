@@ -17,12 +17,15 @@ import (
 	"github.com/testera-go/testera/gen/subject"
 )
 
-// Attaching comes before the init functions of the package under test, so that
+// Inheriting comes before the init functions of the package under test, so that
 // a process which is stuck in one still dies with its coordinator.
-var link, linkErr = wire.Attach()
+var inherited, inheritErr = wire.Inherit()
+
+// link stays open until the process ends, which is how the coordinator learns that it has.
+var link *wire.Link
 
 // Active reports whether this process was started as a worker.
-func Active() bool { return link != nil || linkErr != nil }
+func Active() bool { return inherited != nil || inheritErr != nil }
 
 // Worker is the state that requests share.
 type Worker struct {
@@ -48,7 +51,10 @@ func Serve(pkg *subject.Package, extensions ...Extension) {
 		}
 		return
 	}
-	err := linkErr
+	err := inheritErr
+	if err == nil {
+		link, err = inherited.Attach()
+	}
 	if err == nil {
 		w := &Worker{Package: pkg, Progress: &link.Board.Input, link: link}
 		err = w.serve(slices.Concat(builtIn, extensions))

@@ -79,7 +79,7 @@ func Run[R any](ctx context.Context, stages Stages, o Options,
 		return ErrPosition
 	}
 	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
-	r := &runner[R]{Options: o, stages: stages, work: work}
+	r := &runner[R]{Options: o, stages: stages, work: work, began: time.Now()}
 	r.changed.L = &r.mutex
 	for stage := o.From.Stage; stage < stages.Count; stage++ {
 		r.units = append(r.units, &unit[R]{stage: stage})
@@ -142,6 +142,7 @@ type runner[R any] struct {
 	Options
 	stages Stages
 	work   func(context.Context, int, *Batch) (R, error)
+	began  time.Time
 
 	mutex   sync.Mutex
 	changed sync.Cond
@@ -249,8 +250,11 @@ func (r *runner[R]) search(ctx context.Context, u *unit[R], s *searcher) error {
 	start := time.Now()
 	u.result, err = r.work(ctx, s.number, u.batch)
 	// A small batch that was quick says little, since handing it over is most of its time.
-	took := max(time.Since(start), batchTime/8)
-	if fits := int64(float64(found.Count) * float64(batchTime) / float64(took)); took > batchTime || fits > s.maxCount {
+	// Nor does one that was slow: on a busy machine handing over takes longer than
+	// batchTime, and to shrink batches then only makes more of it. A long run can afford longer ones.
+	want := min(max(batchTime, start.Sub(r.began)/32), 16*batchTime)
+	took := max(time.Since(start), want/8)
+	if fits := int64(float64(found.Count) * float64(want) / float64(took)); took > 4*want || fits > s.maxCount {
 		s.maxCount = min(max(fits, 1), 1<<48)
 	}
 	return err

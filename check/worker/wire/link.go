@@ -1,11 +1,13 @@
 package wire
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"strconv"
 	"sync/atomic"
 	"unsafe"
 )
@@ -121,7 +123,7 @@ func (l *Link) start(cmd *exec.Cmd, theirs []*os.File) (err error) {
 	if err != nil {
 		return err
 	}
-	cmd.Env = append(cmd.Env, variable+"="+fmt.Sprintf(variableFormat, Version, handles[0], handles[1], handles[2], handles[3]))
+	cmd.Env = append(cmd.Env, claimVariable+"=", variable+"="+fmt.Sprintf(variableFormat, Version, handles[0], handles[1], handles[2], handles[3]))
 	return cmd.Start()
 }
 
@@ -147,32 +149,49 @@ func closeAll(files ...*os.File) {
 	}
 }
 
-// Attach returns the worker's end, or nil if this process is not a worker.
-// From then on the process and its children die when the coordinator does.
-func Attach() (*Link, error) {
-	value, isWorker := os.LookupEnv(variable)
-	if !isWorker {
+// Inheritance is the files that a worker was started with.
+type Inheritance struct{ requests, replies, shared uintptr }
+
+// claimVariable has the id of the process that [variable] is meant for, and
+// so tells the processes that the code under test starts that they are not.
+const claimVariable = variable + "_PROCESS"
+
+// Inherit returns nil if this process is not a worker. Otherwise, from then on
+// it and its children die when the coordinator does.
+//
+// It uses nothing up, since a test binary may hold two copies of this package:
+// that of the command's harness, and that of the Go API.
+func Inherit() (*Inheritance, error) {
+	value, self := os.Getenv(variable), strconv.Itoa(os.Getpid())
+	if value == "" || cmp.Or(os.Getenv(claimVariable), self) != self {
 		return nil, nil
 	}
-	// Processes that the code under test starts are not workers.
-	if err := os.Unsetenv(variable); err != nil {
+	if err := os.Setenv(claimVariable, self); err != nil {
 		return nil, err
 	}
 	var version int
-	var h [4]uintptr
-	if _, err := fmt.Sscanf(value, variableFormat, &version, &h[0], &h[1], &h[2], &h[3]); err != nil || version != Version {
+	var files Inheritance
+	var lifeline uintptr
+	if _, err := fmt.Sscanf(value, variableFormat, &version, &files.requests, &files.replies, &lifeline, &files.shared); err != nil || version != Version {
 		return nil, errors.New("this harness was built by another version of testera; build it again")
 	}
-	link := &Link{in: inherit(h[0]), out: inherit(h[1]), lifeline: inherit(h[2])}
-	link.Conn = newConn(link.in, link.out)
+	for _, handle := range []uintptr{files.requests, files.replies, lifeline, files.shared} {
+		keepFromChildren(handle)
+	}
 	go func() {
-		_, _ = link.lifeline.Read(make([]byte, 1)) // nothing is ever written
+		_, _ = os.NewFile(lifeline, "lifeline").Read(make([]byte, 1)) // nothing is ever written
 		Kill(os.Getpid())
 		os.Exit(1)
 	}()
-	shared := inherit(h[3])
+	return &files, nil
+}
+
+// Attach returns the worker's end of the connection. It is called once.
+func (files *Inheritance) Attach() (link *Link, err error) {
+	link = &Link{in: os.NewFile(files.requests, "requests"), out: os.NewFile(files.replies, "replies")}
+	link.Conn = newConn(link.in, link.out)
+	shared := os.NewFile(files.shared, "board")
 	defer closeAll(shared)
-	var err error
 	link.Board, err = mapBoard(shared)
 	return link, err
 }

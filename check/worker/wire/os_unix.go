@@ -46,10 +46,7 @@ func bequeath(cmd *exec.Cmd, files []*os.File) ([]uintptr, error) {
 	return handles, nil
 }
 
-func inherit(handle uintptr) *os.File {
-	syscall.CloseOnExec(int(handle))
-	return os.NewFile(handle, "testera")
-}
+func keepFromChildren(handle uintptr) { syscall.CloseOnExec(int(handle)) }
 
 // Kill ends a worker, with any processes that it started.
 func Kill(pid int) {

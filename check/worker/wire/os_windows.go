@@ -44,9 +44,8 @@ func bequeath(cmd *exec.Cmd, files []*os.File) ([]uintptr, error) {
 	return handles, nil
 }
 
-func inherit(handle uintptr) *os.File {
+func keepFromChildren(handle uintptr) {
 	_ = syscall.SetHandleInformation(syscall.Handle(handle), syscall.HANDLE_FLAG_INHERIT, 0) // a bad handle shows on first use
-	return os.NewFile(handle, "testera")
 }
 
 // Kill ends a worker.
