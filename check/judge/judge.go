@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
-	"time"
 
 	"github.com/testera-go/testera/check/contract/rules"
 	"github.com/testera-go/testera/gen/bind"
@@ -50,10 +49,8 @@ type Judge struct {
 	// arena is for the layout that was last run, or nil if that allows none.
 	layout *layout.Layout
 	arena  *bind.Arena
-	// trusted counts the inputs after which the arena was found to be let go, and
-	// probeTime is the least that it took to find out.
-	trusted   int64
-	probeTime time.Duration
+	// trusted counts the inputs after which the arena was found to be let go.
+	trusted int64
 	// goroutines is how many there were when the arena was opened.
 	goroutines int
 }

@@ -2,8 +2,8 @@ package judge
 
 import (
 	"runtime"
+	"runtime/metrics"
 	"slices"
-	"time"
 
 	"github.com/testera-go/testera/gen/bind"
 	"github.com/testera-go/testera/gen/diagram"
@@ -54,10 +54,10 @@ type run struct {
 }
 
 const (
-	// freshTime is about what it takes to build an input from new values, and
-	// fewestReused the number of inputs for which an arena starts to pay.
-	freshTime    = 5 * time.Microsecond
-	fewestReused = 128
+	// An arena pays once it spares the building of fewestReused inputs, and of
+	// one more for each scannedPerInput bytes that closing it has to collect.
+	fewestReused    = 128
+	scannedPerInput = 4 << 10
 	// trustFactor is how much longer than all before it a stretch of reuse may be.
 	// Code that keeps its input is then mostly found out before that can mislead it.
 	trustFactor = 64
@@ -70,7 +70,7 @@ const (
 func (r *run) all() error {
 	r.tally.Cases = make([]int64, len(r.cases))
 	count := r.diagram.Count
-	if count >= max(fewestReused, int64(r.probeTime/freshTime)) && !r.Fresh {
+	if !r.Fresh && count >= fewestReused && count >= scannedBytes()/scannedPerInput {
 		if r.Judge.layout != r.layout {
 			r.Judge.layout, r.arena = r.layout, r.mirror.NewArena(r.layout)
 		}
@@ -90,6 +90,12 @@ func (r *run) all() error {
 	return r.fresh()
 }
 
+func scannedBytes() int64 {
+	sample := []metrics.Sample{{Name: "/gc/scan/total:bytes"}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
+}
+
 // reuse judges the inputs up to an index in the arena.
 func (r *run) reuse(end int64) error {
 	start, rejected, cases := r.tally.Inputs, len(r.rejected), slices.Clone(r.tally.Cases)
@@ -101,11 +107,7 @@ func (r *run) reuse(end int64) error {
 			conditions.Forget()
 		}
 	}
-	began := time.Now()
 	r.Fresh = r.arena.Close() || suspect
-	if took := time.Since(began); r.probeTime == 0 || took < r.probeTime {
-		r.probeTime = took
-	}
 	// The first input of a stretch had new values, whatever became of them.
 	if r.Fresh && r.tally.Inputs > start+1 {
 		r.tally, r.rejected = Tally{Inputs: start, Cases: cases}, r.rejected[:rejected]
