@@ -124,3 +124,11 @@ func zipFiles(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	ts.Check(errors.Join(w.Close(), file.Close()))
 }
+
+// The binary of such a package has two copies of the worker, and the right one must answer.
+func TestAPackageThatAlsoUsesTheGoAPI(t *testing.T) {
+	t.Parallel()
+	if out, err := exec.Command("testera", "check", "./testdata/both").CombinedOutput(); err != nil || !strings.Contains(string(out), "PASS both.same: 4 inputs") {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
