@@ -16,6 +16,7 @@ var primitives = map[string]*callee{
 	"fun/least":    {name: "min", primitive: opMin},
 	"fun/greatest": {name: "max", primitive: opMax},
 	"fun/repeated": {name: "repeated", primitive: opRepeated},
+	"fun/owners":   {name: "owners", primitive: opOwners},
 	"fun/range":    {name: "range", primitive: opRange},
 }
 
@@ -107,7 +108,7 @@ func (c *checker) complete(call *term) *term {
 	return call
 }
 
-func isObject(c *class) bool { return c.object || c == univClass }
+func isObject(c *class) bool { return c.objects != nil || c == univClass }
 
 func isUniv(c *class) bool { return c == univClass }
 

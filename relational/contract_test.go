@@ -86,6 +86,7 @@ const truths = `
 post (keys[t])' = keys[t] + key
 post keys[t]' = keys[t] + key
 post t.keys' = t.keys + key and keys'[t] = keys[t]' and xs.first' = 3 and l.first' = l.head and t.size' = 4
+post result in t.root.*(links[children']) and result !in t.root.*(links[children]) and links[children]' = (left + right)'
 post after key in keys[t]
 post key !in keys[t]
 post after keys[t] = old[keys[t]] + key

@@ -169,6 +169,8 @@ func (l *lowerer) compute(t *term, f frame) value {
 		return value{Node: core.New(coreOps[t.op], operands(l.formula)...)}
 	case syntax.No, syntax.Some, syntax.Lone, syntax.One, syntax.Count, opMin, opMax:
 		return value{Node: core.New(coreOps[t.op], operands(l.finite)...), single: true}
+	case opOwners:
+		return value{Node: owners(l.finite(t.args[0], f), t.typ)}
 	case opRepeated:
 		return value{Node: repeated(l.finite(t.args[0], f))}
 	case syntax.Total:

@@ -144,13 +144,17 @@ func LoadModel(path string) (_ *Model, err error) {
 	if err != nil {
 		return nil, err
 	}
+	start := core.Pos{File: path, Line: 1, Column: 1}
+	if len(file.Sigs)+len(file.Params)+len(file.Commands) == 0 {
+		return nil, core.Errorf(start, "this file has no sig and no command, so it is no model; if it holds the preds of contracts, check its Go package")
+	}
 	defer syntax.Recover(&err)
 	l := &loader{
 		Model: &Model{}, checker: &checker{}, files: map[string]*syntax.File{filepath.Clean(path): file},
 		sigs: map[*sig]*declaredSig{}, builtinSigs: map[string]*declaredSig{}, assertions: map[claimKey]*term{},
 	}
 	l.declareBuiltins()
-	root := l.instantiate(file, nil, "", core.Pos{File: path, Line: 1, Column: 1})
+	root := l.instantiate(file, nil, "", start)
 	l.declare()
 	l.checkBodies()
 	l.addCommands(root)

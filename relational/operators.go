@@ -42,6 +42,8 @@ func (c *checker) infer(t *term) bound {
 		return all(c.formula, formulaType)
 	case syntax.No, syntax.Some, syntax.Lone, syntax.One:
 		return all(c.relation, formulaType)
+	case opOwners:
+		return all(c.relation, args[0].typ.column(false))
 	case opRepeated:
 		return all(c.relation, args[0].typ)
 	case syntax.Count:

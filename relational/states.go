@@ -47,6 +47,19 @@ func prime(n *core.Node) *core.Node {
 	return &primed
 }
 
+// owners returns a set that holds the first column of r. For a field that is its
+// sig, which unlike the column is known before a search, so that closures stay cheap.
+func owners(r *core.Node, column bound) *core.Node {
+	if r.Op != core.Rel || !isUniform(column) || !column.mentions(isObject) {
+		return firstColumn(r)
+	}
+	objects := column.products[0][0].objects
+	if r.After {
+		return core.Rewrite(objects, prime)
+	}
+	return objects
+}
+
 // filtersExactly reports whether operand i of t, in which univ stands in for a
 // type, meets only atoms of that type.
 func filtersExactly(t *term, i int, other value) bool {

@@ -19,6 +19,7 @@ const (
 	opOld                             // a
 	opMin                             // set
 	opMax                             // set
+	opOwners                          // r: a set that holds its first column
 	opRepeated                        // r: the tuples that two operands of a union both have
 	opRange                           // i, j
 )

@@ -3,6 +3,8 @@ package relational
 import (
 	"slices"
 	"strings"
+
+	"github.com/testera-go/testera/relational/core"
 )
 
 // class is a set of atoms that the type checker tells apart. Classes form a
@@ -10,8 +12,8 @@ import (
 type class struct {
 	name   string
 	parent *class
-	// object marks a Go type whose atoms have fields.
-	object bool
+	// objects is set for a Go type whose atoms have fields. It reads them all, before the call.
+	objects *core.Node
 }
 
 var (

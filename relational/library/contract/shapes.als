@@ -4,7 +4,7 @@
 
 // From each object to the elements of its slice, array or map.
 fun links[field: univ -> univ -> univ]: field.univ.univ -> field[univ][univ] {
-  { node: field.univ.univ, element: node.field[univ] }
+  { node: fun/owners[field], element: node.field[univ] }
 }
 
 // Lists
