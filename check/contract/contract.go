@@ -3,7 +3,6 @@
 package contract
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/testera-go/testera/check/contract/rules"
@@ -34,20 +33,16 @@ func Lower(schema *heap.Schema, text *rules.Text) (*Contract, error) {
 			files = append(files, parsed)
 		}
 	}
-	v := newVocabulary(schema)
+	invariants := invariantsOf(schema, text)
+	v := newVocabulary(schema, invariants)
 	formulas, err := relational.NewContracts(v.world(text), files)
 	if err != nil {
 		return nil, err
 	}
 	l := &lowering{vocabulary: v, formulas: formulas, call: v.bindings(), Contract: Contract{Rules: &rules.Rules{}}}
-	for _, id := range slices.Sorted(maps.Keys(text.Types)) {
-		for _, d := range text.Types[id] {
-			if d.Verb != subject.Invariant {
-				continue
-			}
-			if err := l.invariant(id, sourceOf(d)); err != nil {
-				return nil, err
-			}
+	for _, i := range invariants {
+		if err := l.invariant(i.owner, i.source); err != nil {
+			return nil, err
 		}
 	}
 	for _, d := range text.Directives {

@@ -1,11 +1,55 @@
 package contract
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/testera-go/testera/check/contract/rules"
 	"github.com/testera-go/testera/gen/heap"
+	"github.com/testera-go/testera/gen/subject"
 	"github.com/testera-go/testera/relational"
 	"github.com/testera-go/testera/relational/core"
 )
+
+type invariant struct {
+	owner  heap.TypeID
+	source core.Source
+}
+
+// invariantsOf returns the invariants of the types that a call can meet.
+func invariantsOf(schema *heap.Schema, text *rules.Text) []invariant {
+	met, meetsAll := map[heap.TypeID]bool{}, false
+	var meet func(heap.TypeID)
+	meet = func(id heap.TypeID) {
+		if met[id] {
+			return
+		}
+		met[id] = true
+		t := schema.Type(id)
+		// The call may store a value of a type that is never generated there.
+		meetsAll = meetsAll || t.Kind == heap.Any || t.Kind == heap.Interface
+		for _, f := range t.Fields {
+			meet(f.Type)
+		}
+		if t.Kind == heap.Map {
+			meet(t.Key)
+		}
+		if t.Kind == heap.Pointer || t.Kind.IsContainer() {
+			meet(t.Elem)
+		}
+	}
+	meet(schema.In)
+	meet(schema.Out)
+	var invariants []invariant
+	for _, id := range slices.Sorted(maps.Keys(text.Types)) {
+		for _, d := range text.Types[id] {
+			if d.Verb == subject.Invariant && (met[id] || meetsAll) {
+				invariants = append(invariants, invariant{id, sourceOf(d)})
+			}
+		}
+	}
+	return invariants
+}
 
 // invariant makes a formula hold for every value of a type, before and after the call.
 func (l *lowering) invariant(id heap.TypeID, source core.Source) error {
@@ -39,9 +83,7 @@ func (l *lowering) forEvery(id heap.TypeID, this *core.Var, f *core.Node, source
 			clauses = append(clauses, c)
 		}
 	}
-	if l.hasAtoms(id) {
-		bind(id, f)
-	}
+	bind(id, f)
 	if l.schema.Type(id).Kind == heap.Struct {
 		return clauses
 	}

@@ -15,12 +15,15 @@ import (
 type vocabulary struct {
 	schema    *heap.Schema
 	relations *heap.Relations
-	// wrapped marks the types other than structs whose values may be atoms.
+	// wrapped marks the types other than structs whose values may be atoms, or be "this".
 	wrapped map[heap.TypeID]bool
 }
 
-func newVocabulary(schema *heap.Schema) *vocabulary {
+func newVocabulary(schema *heap.Schema, invariants []invariant) *vocabulary {
 	v := &vocabulary{schema: schema, relations: schema.Relations(), wrapped: map[heap.TypeID]bool{}}
+	for _, i := range invariants {
+		v.wrapped[i.owner] = schema.Type(i.owner).Kind.IsContainer()
+	}
 	for id, t := range schema.Types {
 		var columns []relational.Column
 		if t.Kind.IsContainer() || t.Kind == heap.Pointer || t.Kind == heap.Interface || t.Kind == heap.Any {
@@ -50,9 +53,6 @@ func (v *vocabulary) hasAtoms(id heap.TypeID) bool {
 // world returns all that formulas can name, but for parameters and results.
 func (v *vocabulary) world(text *rules.Text) *relational.World {
 	w := &relational.World{}
-	for _, c := range text.Constants {
-		w.Constants = append(w.Constants, constant(c.Name, c.Value))
-	}
 	// The instances of a generic type share a name, which then stands for them all.
 	type name struct{ path, name string }
 	namesakes := map[name][]heap.TypeID{}
@@ -76,6 +76,7 @@ func (v *vocabulary) world(text *rules.Text) *relational.World {
 			w.Fields = append(w.Fields, v.fields(id)...)
 		}
 	}
+	v.addScalars(w, text)
 	return w
 }
 
@@ -209,18 +210,6 @@ func (v *vocabulary) column(id heap.TypeID, domain int) relational.Column {
 func distinct(column relational.Column) relational.Column {
 	slices.Sort(column)
 	return slices.Compact(column)
-}
-
-var valueSigs = map[core.ValueKind]relational.SigID{
-	core.ObjectValue: relational.Opaque, core.BoolValue: relational.Bool, core.IntValue: relational.Int,
-	core.FloatValue: relational.Float, core.StringValue: relational.String,
-}
-
-func constant(name string, value core.Value) relational.Binding {
-	return relational.Binding{
-		Name: name, Expr: core.NewLiteral(value),
-		Type: relational.Type{Columns: []relational.Column{{valueSigs[value.Kind]}}, Functional: true},
-	}
 }
 
 // bindings returns the receiver, parameters and results. A name that the
