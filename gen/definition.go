@@ -56,10 +56,9 @@ func (c conjunct) collect(set, when *core.Node) *core.Node {
 // then takes that value even outside its default range.
 type definition struct {
 	conjunct
-	source core.Source
-	field  layout.FieldID
-	// value is the expression, and applies says that the conjunct gives some object its one atom.
-	value, applies *core.Node
+	field layout.FieldID
+	// applies says that the conjunct does give the field of object the one atom of value.
+	object, value, applies *core.Node
 	// values and objects end in every such atom, and every such object.
 	values, objects *core.Node
 }
@@ -83,10 +82,7 @@ func (s *Space) definitionsIn(clause *Clause) []definition {
 			if !ok {
 				continue
 			}
-			d := definition{conjunct: c, source: clause.Source, field: field, value: value}
-			if c.body.Source != nil {
-				d.source = *c.body.Source
-			}
+			d := definition{conjunct: c, field: field, object: object, value: value}
 			d.applies = core.New(core.And, core.New(howMany, object), core.New(core.One, value))
 			d.values, d.objects = c.collect(value, d.applies), c.collect(object, d.applies)
 			definitions = append(definitions, d)

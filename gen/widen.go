@@ -16,38 +16,33 @@ import (
 //
 // Translation shows which values a definition could give, from those that the
 // fields have now. For a recursive one, such as a height, that is always one
-// more. So after the first round, values are added only while there is an input
-// that lacks one: in any such input, some definition is the first to leave its
-// field's range, and those that it depends on hold as they are.
+// more. So after the first round, values are added only while some input lacks one.
 func (e *encoding) widen(ctx context.Context, round int) (map[layout.FieldID][]heap.Value, error) {
-	extra := maps.Clone(e.options.Extra)
-	var growing *definition
+	// Each round covers one more step of every chain of definitions.
+	if round > len(e.layout.Atoms)*len(e.definitions) {
+		return nil, nil
+	}
+	extra, grown := map[layout.FieldID][]heap.Value{}, false
+	maps.Copy(extra, e.options.Extra)
 	for i := range e.definitions {
 		d := &e.definitions[i]
-		lacking, err := e.lacking(ctx, d)
+		outside, err := e.outside(ctx, d)
 		if err != nil {
 			return nil, err
 		}
-		for _, atom := range lacking {
-			if extra == nil {
-				extra = map[layout.FieldID][]heap.Value{}
+		for _, atom := range outside {
+			if v, fits := valueOf(e.schema, e.fieldType(d), atom); fits {
+				extra[d.field], grown = append(slices.Clip(extra[d.field]), v), true
 			}
-			v, _ := valueOf(e.schema, e.fieldType(d), atom)
-			extra[d.field], growing = append(slices.Clip(extra[d.field]), v), d
 		}
 	}
-	if growing == nil {
+	if !grown {
 		return nil, nil
-	} else if round == 0 {
-		return extra, nil
 	}
-	if input, err := e.witness(ctx, outOfRange); input == nil {
-		return nil, err
-	}
-	// A chain of definitions that ends is no longer than the input has fields.
-	if round > len(e.layout.Atoms)*len(e.definitions) {
-		name := e.schema.Type(growing.field.Type).Fields[growing.field.Index].Name
-		return nil, core.Errorf(growing.source.Pos, "%s is defined in terms of itself, so it has no end of values; limit them with \"//testera:domain %s LO..HI\"", name, name)
+	if round > 0 {
+		if input, err := e.witness(ctx, outOfRange); input == nil {
+			return nil, err
+		}
 	}
 	return extra, nil
 }
@@ -56,22 +51,21 @@ func (s *Space) fieldType(d *definition) heap.TypeID {
 	return s.schema.Type(d.field.Type).Fields[d.field.Index].Type
 }
 
-// lacking returns the values that a definition may give, and that its field could hold but is not given.
-func (e *encoding) lacking(ctx context.Context, d *definition) ([]core.Value, error) {
+// outside returns the values that a definition may give, and that its field is not given.
+func (e *encoding) outside(ctx context.Context, d *definition) ([]core.Value, error) {
 	entries, _, err := e.translator.Expression(ctx, d.values)
 	known := map[core.Value]bool{}
 	for _, v := range slices.Concat(e.defaults(d), e.options.Extra[d.field]) {
 		atom, _ := e.schema.Atom(&v)
 		known[atom] = true
 	}
-	var lacking []core.Value
+	var outside []core.Value
 	for _, entry := range entries {
-		atom := e.translator.Value(last(entry))
-		if _, ok := valueOf(e.schema, e.fieldType(d), atom); ok && !known[atom] {
-			lacking, known[atom] = append(lacking, atom), true
+		if atom := e.translator.Value(last(entry)); !known[atom] {
+			outside, known[atom] = append(outside, atom), true
 		}
 	}
-	return lacking, err
+	return outside, err
 }
 
 func last(entry translate.Entry) translate.Atom { return entry.Atoms[len(entry.Atoms)-1] }
@@ -85,33 +79,56 @@ func (s *Space) defaults(d *definition) []heap.Value {
 	return values
 }
 
-// outOfRange is the goal of an input that would be valid but for a value that a field lacks.
-// Once one field is wrong nothing can be asked of those that follow from it, so it asks less than the contract does.
+// outOfRange is a goal that some input meets if any valid one lacks a value.
+//
+// Take that valid input, and work out its defined fields in order, but give a
+// stand-in to each whose value is out of range. Then every defined field follows
+// one of its definitions or has the stand-in, some definition asks for a value
+// that is lacking, and all that does not read a defined field still holds. With
+// the stand-in fixed, a cycle of definitions cannot keep asking for more.
 func outOfRange(ctx context.Context, e *encoding) (lit, error) {
-	defined := map[core.RelID]bool{}
 	var required, lacks []*core.Node
-	escapes := map[*core.Node][]*core.Node{}
+	defined := map[core.RelID]bool{}
 	for i := range e.definitions {
-		d := &e.definitions[i]
-		lacking, err := e.lacking(ctx, d)
-		if err != nil {
-			return circuit.False, err
+		first := &e.definitions[i]
+		id := e.relations.Fields[first.field.Type][first.field.Index]
+		if defined[id] {
+			continue
 		}
-		beyond := core.NewEmpty(1)
-		for _, atom := range lacking {
-			beyond = core.New(core.Union, beyond, core.NewLiteral(atom))
+		defined[id] = true
+		object := &core.Var{Name: "object", Arity: 1}
+		field := core.New(core.Join, core.NewVariable(object), core.NewRel(id, 2))
+		standIn, _ := e.schema.Atom(&e.defaults(first)[0])
+		var applies, follows []*core.Node
+		for _, d := range e.definitions[i:] {
+			if d.field != first.field {
+				continue
+			}
+			values, err := e.outside(ctx, &d)
+			if err != nil {
+				return circuit.False, err
+			}
+			outside, lacking := core.NewEmpty(1), core.NewEmpty(1)
+			for _, atom := range values {
+				outside = core.New(core.Union, outside, core.NewLiteral(atom))
+				if _, fits := valueOf(e.schema, e.fieldType(&d), atom); fits {
+					lacking = core.New(core.Union, lacking, core.NewLiteral(atom))
+				}
+			}
+			here := core.New(core.And, core.New(core.In, core.NewVariable(object), d.object), d.applies)
+			standsIn := core.New(core.And, core.New(core.In, d.value, outside), core.New(core.Equal, field, core.NewLiteral(standIn)))
+			applies = append(applies, d.quantify(core.Exists, here))
+			follows = append(follows, d.quantify(core.Exists, core.New(core.And, here, core.New(core.Or, core.New(core.Equal, field, d.value), standsIn))))
+			lacks = append(lacks, d.quantify(core.Exists, core.New(core.And, d.applies, core.New(core.In, d.value, lacking))))
 		}
-		escape := core.New(core.And, d.applies, core.New(core.In, d.value, beyond))
-		lacks, escapes[d.body] = append(lacks, d.quantify(core.Exists, escape)), append(escapes[d.body], escape)
-		defined[e.relations.Fields[d.field.Type][d.field.Index]] = true
+		required = append(required, core.Bind(core.All, []*core.Var{object}, core.NewRel(e.relations.Sigs[first.field.Type], 1),
+			core.New(core.Implies, core.New(core.Or, applies...), core.New(core.Or, follows...))))
 	}
 	for _, clause := range e.clauses {
 		for _, c := range conjunctsOf(clause.Formula) {
 			whole, readsDefined := c.quantify(core.All, c.body), false
 			core.Walk(whole, func(n *core.Node) { readsDefined = readsDefined || n.Op == core.Rel && defined[n.Rel] })
-			if escapes[c.body] != nil {
-				required = append(required, c.quantify(core.All, core.New(core.Or, append(slices.Clip(escapes[c.body]), c.body)...)))
-			} else if !readsDefined {
+			if !readsDefined {
 				required = append(required, whole)
 			}
 		}

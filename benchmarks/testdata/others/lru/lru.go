@@ -3,7 +3,6 @@ package lru
 
 //testera:invariant doublyLinked[newest, oldest, next, prev]
 //testera:invariant index = ~(newest.*next <: key)
-//testera:invariant all e: newest.*next | index[e.key] = e
 //testera:invariant #index <= limit
 type Cache struct {
 	limit          int

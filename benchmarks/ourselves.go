@@ -1,0 +1,129 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+)
+
+// limit compares one worker with generators that are written for one subject each.
+func (b *bench) limit() error {
+	byHand, err := b.build("benchmarks/handwritten")
+	if err != nil {
+		return err
+	}
+	b.heading("Subject", "Bound", "Inputs", "testera, one worker", "By hand", "Distance")
+	for _, t := range []trial{{subject: "binarytree", bound: 15, inputs: 13_402_697}, {subject: "heaparray", bound: 10, inputs: 111_511_015}} {
+		times, err := b.time(
+			b.check(t.subject, t.bound, t.inputs, "--workers", "1"),
+			command{args: []string{byHand, t.subject, strconv.Itoa(t.bound)}, count: lastNumber, want: t.inputs})
+		if err != nil {
+			return err
+		}
+		b.row(t.subject, t.bound, t.inputs, times[0], times[1], times[0].over(times[1]))
+	}
+	return nil
+}
+
+// workers compares two workers with one.
+func (b *bench) workers() error {
+	b.heading("Subject", "Bound", "One worker", "Two workers", "Gain")
+	for _, t := range []trial{{subject: "fibheap", bound: 7, inputs: 49_698_272}, {subject: "searchtree", bound: 12, inputs: 4_302_645}} {
+		times, err := b.time(b.check(t.subject, t.bound, t.inputs, "--workers", "1"), b.check(t.subject, t.bound, t.inputs, "--workers", "2"))
+		if err != nil {
+			return err
+		}
+		b.row(t.subject, t.bound, times[0], times[1], fmt.Sprintf("%.2fx", times[0].over(times[1])))
+	}
+	return nil
+}
+
+// startup times the smallest runs, and spaces that are large but nearly empty.
+func (b *bench) startup() error {
+	if err := os.CopyFS(b.dir, os.DirFS(b.data("startup"))); err != nil {
+		return err
+	}
+	tasks := []struct {
+		name string
+		command
+	}{
+		{"`go test -count=1` on a test that does nothing", command{dir: b.dir, args: []string{"go", "test", "-count=1", "./trivial"}}},
+		{"`check --bound 3` on red-black trees", b.check("redblack", 3, 0)},
+		{"`check --bound 60` on lists with no data", b.check("barelist", 60, 61)},
+		{"the same, doubly linked", b.check("baredoubly", 60, 61)},
+		{"the first red-black tree with `size = 20`", command{
+			dir: b.dir, args: []string{b.testera, "gen", "--bound", "20", "--func", "twenty", "--limit", "1", "./redblack"},
+			count: regexp.MustCompile(`"size":(20)\b`),
+		}},
+	}
+	b.heading("Command", "Time")
+	for _, task := range tasks {
+		times, err := b.time(task.command)
+		if err != nil {
+			return err
+		}
+		b.row(task.name, times[0])
+	}
+	return nil
+}
+
+// style is another way to write the contracts of the subjects.
+type style struct {
+	name string
+	// reversed puts the fields of each struct in the opposite order too.
+	reversed bool
+}
+
+var styles = []style{{"relational", true}, {"library", false}}
+
+// styles compares each subject with its rewritings.
+func (b *bench) styles() error {
+	trials, err := b.trials("korat")
+	if err != nil {
+		return err
+	}
+	b.heading("Subject", "Bound", "Original", "Whole relations, fields reversed", "Shapes library")
+	for _, t := range trials {
+		commands := []command{b.check(t.subject, t.bound, t.inputs)}
+		for _, s := range styles {
+			name, err := b.restyle(t.subject, s)
+			if err != nil {
+				return err
+			}
+			commands = append(commands, b.check(name, t.bound, t.inputs))
+		}
+		times, err := b.time(commands...)
+		if err != nil {
+			return err
+		}
+		b.row(t.subject, t.bound, times[0], times[1].over(times[0]), times[2].over(times[0]))
+	}
+	return nil
+}
+
+// api compares the Go API with the command, on structures other than the peers' subjects.
+func (b *bench) api() error {
+	b.heading("Structure", "Bound", "Inputs", "`testera check`", "`go test -count=1`", "Ratio")
+	for _, t := range []trial{
+		{subject: "avl", bound: 15}, {subject: "btree", bound: 9}, {subject: "chained", bound: 11},
+		{subject: "leftist", bound: 12}, {subject: "lru", bound: 7}, {subject: "trie", bound: 9},
+	} {
+		dir, err := b.newModule(t.subject+"_api", filepath.Join(b.dir, t.subject), b.data("api", t.subject+"_test.go"))
+		if err != nil {
+			return err
+		}
+		times, err := b.time(b.check(t.subject, t.bound, 0), command{
+			dir: dir, args: []string{"go", "test", "-count=1", "-v", "-bound", strconv.Itoa(t.bound)}, count: regexp.MustCompile(`([\d,]+) inputs`),
+		})
+		if err != nil {
+			return err
+		}
+		if times[0].count != times[1].count {
+			return fmt.Errorf("%s has %d inputs by the command and %d by the API", t.subject, times[0].count, times[1].count)
+		}
+		b.row(t.subject, t.bound, times[0].count, times[0], times[1], times[1].over(times[0]))
+	}
+	return nil
+}

@@ -1,0 +1,18 @@
+package btree
+
+import (
+	"flag"
+	"testing"
+
+	"github.com/testera-go/testera"
+)
+
+var bound = flag.Int("bound", 3, "")
+
+func TestLen(t *testing.T) {
+	testera.Check(t, (*Tree).Len, testera.Bound(*bound),
+		testera.Invariant[Tree]("isTwoThree[this]"),
+		testera.Range("node.keys", 1, 2**bound),
+		testera.Post("result = #this.root.*(links[children]).keys.elems"),
+	)
+}

@@ -1,0 +1,135 @@
+package gen_test
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/testera-go/testera/check/contract"
+	"github.com/testera-go/testera/check/contract/rules"
+	"github.com/testera-go/testera/gen"
+	"github.com/testera-go/testera/gen/heap"
+	"github.com/testera-go/testera/gen/layout"
+	"github.com/testera-go/testera/gen/subject"
+	"github.com/testera-go/testera/relational/core"
+)
+
+// spaceOf returns the inputs that satisfy some pre-conditions, which are on lines 1, 2 and so on.
+func spaceOf(t *testing.T, s *heap.Schema, pre ...string) *gen.Space {
+	t.Helper()
+	var text rules.Text
+	for i, line := range pre {
+		text.Directives = append(text.Directives, subject.Directive{Verb: subject.Pre, Text: line, Pos: core.Pos{File: "f.go", Line: i + 1, Column: 1}})
+	}
+	c, err := contract.Lower(s, &text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	space, err := gen.NewSpace(s, c.Inputs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return space
+}
+
+func list(bound int) *heap.Schema {
+	return schemaOf(bound, "In: l *L!", "L: head *N, n int", "N: next *N, v int")
+}
+func tree(bound int) *heap.Schema { return schemaOf(bound, "In: t *N", "N: left *N, right *N, h int") }
+
+func stored(s *heap.Schema, spare, shared bool) *heap.Schema {
+	for i := range s.Type(s.In).Fields {
+		field := &s.Type(s.In).Fields[i]
+		field.Spare, field.Shared = spare, shared
+	}
+	return s
+}
+
+func TestCounts(t *testing.T) {
+	const acyclic, isTree = "no iden & ^next", "tree[t, left, right]"
+	limited := list(3)
+	limited.Domains = []heap.Domain{{Values: []heap.Value{{Type: typeNamed(limited, "int"), Int: 11}, {Type: typeNamed(limited, "int"), Int: 12}}}}
+	limited.Type(typeNamed(limited, "L")).Fields[1].Domain = 1
+	for name, c := range map[string]struct {
+		schema *heap.Schema
+		pre    []string
+		want   int
+	}{
+		// One list of each length, or 1 + 4 + 16 + 64 with free values.
+		"defined beyond the range":      {list(3), []string{acyclic, "N.v in 0", "l.n = plus[#N, 100]"}, 4},
+		"defined from the right":        {list(3), []string{acyclic, "N.v in 0", "minus[0, #N] = l.n"}, 4},
+		"defined, then compared":        {list(3), []string{acyclic, "N.v in 0", "l.n = mul[#N, 10]", "l.n > 15"}, 2},
+		"defined as a sum":              {list(3), []string{acyclic, "l.n = (sum x: N | x.v)"}, 85},
+		"limited by its domain":         {limited, []string{acyclic, "N.v in 0", "l.n = plus[#N, 10]"}, 2},
+		"not defined under a condition": {list(3), []string{acyclic, "N.v in 0", "some N implies l.n = 50"}, 4},
+		// The head keeps its 4 default values, and the others follow from it.
+		"defined along a chain":    {list(3), []string{acyclic, "l.n = 0", "all x: N, y: x.next | y.v = plus[x.v, 7]"}, 1 + 3*4},
+		"defined in one object":    {list(2), []string{acyclic, "l.n = 0", "l.head.v = 9"}, 1 + 3},
+		"defined by another field": {list(2), []string{acyclic, "all x: N | x.v = l.n", "l.n = -5"}, 3},
+		// The Catalan numbers 1, 1, 2, 5, 14, 42.
+		"defined recursively":      {tree(5), []string{isTree, "all x: N | x.h = plus[plus[x.left.h, x.right.h], 3]"}, 65},
+		"defined, and exponential": {tree(4), []string{isTree, "all x: N | x.h = plus[mul[x.left.h, 3], 2]"}, 23},
+		// Only the definition rules out cycles.
+		"defined, and so acyclic":  {tree(5), []string{"all x: N | lone (left + right).x and no x.left & x.right", "all x: N | x.h = plus[plus[x.left.h, x.right.h], 3]"}, 65},
+		"defined by each other":    {schemaOf(2, "In: p *P!", "P: a int, b int"), []string{"p.a = plus[p.b, 1]", "p.b = minus[p.a, 1]"}, 4},
+		"defined with no solution": {schemaOf(2, "In: p *P!", "P: a int, b int"), []string{"p.a = plus[p.b, 1]", "p.b = plus[p.a, 1]"}, 0},
+		"a parameter is no field":  {schemaOf(3, "In: k int"), []string{"k = 9"}, 0},
+		"a guarded division":       {schemaOf(3, "In: a int, b int"), []string{"div[a, b] = 1", "b != 0"}, 4},
+		// The ordered forests of up to 4 nodes.
+		"a type inside itself": {schemaOf(4, "In: t T", "T: kids []T"), nil, 1 + 1 + 2 + 5 + 14},
+		"spare capacity":       {stored(schemaOf(1, "In: xs []bool"), true, false), nil, 3 * 2},
+		// Apart, or a view of the first: of one element in 2 + 4*2 ways, or of both in 4.
+		"shared storage": {stored(schemaOf(2, "In: xs []bool, ys []bool"), false, true), nil, 7*7 + 10 + 4},
+		// The unlabelled DAGs of up to 5 vertices.
+		"unordered": {schemaOf(5, "In: g map[*V]Unit", "V: out map[*V]Unit"), []string{"g = V and no iden & ^out"}, 1 + 1 + 2 + 6 + 31 + 302},
+	} {
+		inputs, err := inputsOf(t, c.schema, spaceOf(t, c.schema, c.pre...))
+		if err != nil || len(inputs) != c.want {
+			t.Errorf("%s: got %d inputs and error %v, want %d", name, len(inputs), err, c.want)
+		}
+	}
+}
+
+func TestDivisionByZeroIsAnError(t *testing.T) {
+	s := schemaOf(2, "In: a int, b int")
+	_, err := inputsOf(t, s, spaceOf(t, s, "a > 0", "div[a, b] > 0"))
+	if found := (*core.Error)(nil); !errors.As(err, &found) || found.Pos.Line != 2 || !strings.Contains(found.Message, "divides by zero") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestConflictIsMinimal(t *testing.T) {
+	space := spaceOf(t, list(3), "l.n = plus[#N, 100]", "#N > 1", "l.n > 50", "no iden & ^next", "no l.head.next")
+	if first, err := space.First(t.Context()); first != nil || err != nil {
+		t.Fatalf("got %v, %v", first, err)
+	}
+	conflict, err := space.Conflict(t.Context())
+	var lines []int
+	for _, clause := range conflict {
+		lines = append(lines, clause.Source.Pos.Line)
+	}
+	if err != nil || !slices.Equal(lines, []int{2, 5}) {
+		t.Errorf("got lines %v and error %v", lines, err)
+	}
+}
+
+func TestRanges(t *testing.T) {
+	s := schemaOf(2, "In: l *L!, m map[int][]bool", "L: head *N, n int", "N: next *N")
+	want := []gen.Range{
+		{"m", "up to 2 of 0..2 -> up to 2 of {false, true}"},
+		{"N", "at most 2"}, {"L", "at most 1"}, {"L.n", "0..2 or as defined"},
+	}
+	got := spaceOf(t, s, "l.n = #N").Ranges()
+	if len(got) != len(want) || slices.ContainsFunc(want, func(r gen.Range) bool { return !slices.Contains(got, r) }) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestHopelessBoundIsRefused(t *testing.T) {
+	for _, s := range []*heap.Schema{list(100_000), schemaOf(40, "In: cube [][][][]int")} {
+		if _, err := gen.NewSpace(s, nil); !errors.Is(err, layout.ErrTooLarge) {
+			t.Errorf("got %v", err)
+		}
+	}
+}
