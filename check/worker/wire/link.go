@@ -22,11 +22,6 @@ const (
 	variableFormat = "%d:%d,%d,%d,%d"
 )
 
-// CopyVariable chooses between two copies of this package in one binary: a test
-// that imports this module has one, and a generated harness brings another.
-// Only a copy whose import path contains the variable's value attaches.
-const CopyVariable = "TESTERA_WORKER_COPY"
-
 // Board is the memory that both processes see. It outlives the worker.
 type Board struct {
 	// Input is the number, within the request, of the input that is running, or
