@@ -47,8 +47,9 @@ type Judge struct {
 	asserts   *bind.Conditions
 
 	// arena is for the layout that was last run, or nil if that allows none.
-	layout *layout.Layout
-	arena  *bind.Arena
+	layout     *layout.Layout
+	arena      *bind.Arena
+	arenaReads []eval.Read
 	// trusted counts the inputs after which the arena was found to be let go.
 	trusted int64
 	// goroutines is how many there were when the arena was opened.
@@ -67,8 +68,7 @@ func New(b *bind.Binding, r *rules.Rules) (*Judge, error) {
 	c := compiler{evaluator: eval.New(append(slices.Clip(relations.List), core.Relation{Name: "moved", Arity: 1}))}
 	j := &Judge{binding: b, assumes: b.Conditions(subject.Assume), asserts: b.Conditions(subject.Assert)}
 
-	j.valid, j.pre, j.panics = c.compile(r.Valid...), c.compile(r.Pre...), c.compile(r.Panics...)
-	j.post, j.invariants = c.compile(r.Post...), c.compile(r.Invariants...)
+	j.panics, j.post, j.invariants = c.compile(r.Panics...), c.compile(r.Post...), c.compile(r.Invariants...)
 	for _, goal := range r.Cases {
 		j.cases = append(j.cases, c.compile(goal.Clause)...)
 	}
@@ -80,7 +80,9 @@ func New(b *bind.Binding, r *rules.Rules) (*Judge, error) {
 	if r.Modifies != nil {
 		j.frozen, movedTable = c.freeze(b, relations, r.Modifies, moved), c.evaluator.Table(eval.Read{Rel: moved, After: true})
 	}
-	if c.err != nil {
+	// The enumeration has seen to these, so an arena need not keep their tables.
+	j.arenaReads = slices.Clip(c.reads)
+	if j.valid, j.pre = c.compile(r.Valid...), c.compile(r.Pre...); c.err != nil {
 		return nil, c.err
 	}
 	j.hasFormulas = len(c.reads) > 0
@@ -177,15 +179,29 @@ func (j *Judge) try(t *trial) bool {
 	if p := call(t.values, mustPanic == nil); p != nil || mustPanic != nil {
 		return j.judgePanic(t, p, mustPanic)
 	}
-	if t.arena == nil || t.arena.Changed() || !j.mirror.Results(t.values) {
+	if t.arena == nil || !j.onlyObserved(t) {
 		return j.judgeChange(t)
+	}
+	return j.asserts == nil || j.assert(t) && j.undo(t)
+}
+
+// onlyObserved reports whether a call changed nothing in the arena, and gave the
+// right results. Wrong ones are found again by [Judge.judgeChange], in the words of the contract.
+func (j *Judge) onlyObserved(t *trial) bool {
+	return !t.arena.Changed() && (t.arena.Repeats() || j.acceptResults(t))
+}
+
+func (j *Judge) acceptResults(t *trial) bool {
+	if !j.mirror.Results(t.values) {
+		return false
 	}
 	for i := range j.unchanged {
 		if holds, _ := j.unchanged[i].Holds(); !holds {
-			return j.judgeChange(t) // which finds the same, in the words of the contract
+			return false
 		}
 	}
-	return j.asserts == nil || j.assert(t) && j.undo(t)
+	t.arena.Accept()
+	return true
 }
 
 // A caught panic has its stack unless it was expected.

@@ -56,7 +56,7 @@ type run struct {
 const (
 	// An arena pays once it spares the building of fewestReused inputs, and of
 	// one more for each scannedPerInput bytes that closing it has to collect.
-	fewestReused    = 128
+	fewestReused    = 256
 	scannedPerInput = 4 << 10
 	// trustFactor is how much longer than all before it a stretch of reuse may be.
 	// Code that keeps its input is then mostly found out before that can mislead it.
@@ -72,7 +72,7 @@ func (r *run) all() error {
 	count := r.diagram.Count
 	if !r.Fresh && count >= fewestReused && count >= scannedBytes()/scannedPerInput {
 		if r.Judge.layout != r.layout {
-			r.Judge.layout, r.arena = r.layout, r.mirror.NewArena(r.layout)
+			r.Judge.layout, r.arena = r.layout, r.mirror.NewArena(r.layout, r.arenaReads)
 		}
 		for r.arena != nil && !r.Fresh && r.tally.Inputs < count {
 			end := count
@@ -119,12 +119,31 @@ func (r *run) reuse(end int64) error {
 
 // inArena leaves behind no reference to the arena's values.
 func (r *run) inArena(end int64) (suspect bool, err error) {
-	arena, code, index, start := r.arena, r.diagram.Code, int64(0), r.tally.Inputs
-	t := &trial{values: arena.Open(), arena: arena, cases: r.tally.Cases, filter: r.filter}
-	t.input = func() *heap.Heap { return r.input(index) }
-	// This is [diagram.Diagram.Walk], without two indirect calls for each input.
+	t := &trial{values: r.arena.Open(r.diagram), arena: r.arena, cases: r.tally.Cases, filter: r.filter}
+	t.input = func() *heap.Heap { return r.input(*r.progress) }
+	if p := r.walk(t, end); p != nil {
+		r.failPanic(t, p)
+		r.note(t, *r.progress, false)
+	}
+	r.tally.Inputs = *r.progress + 1
+	return t.suspect, t.err
+}
+
+// walk is [diagram.Diagram.Walk] without two indirect calls for each input. With
+// most contracts it is [Judge.try] too, without a deferred call for each: a panic
+// then ends the walk, which returns it.
+func (r *run) walk(t *trial, end int64) (p *caught) {
+	calling := false
+	defer func() {
+		if calling {
+			p = catch(recover(), true)
+		}
+	}()
+	j, arena, code, start := r.Judge, r.arena, r.diagram.Code, r.tally.Inputs
+	call, in, out, progress := j.binding.Target.Call, t.values.In, t.values.Out, r.progress
+	simple := j.assumes == nil && j.asserts == nil && j.cases == nil && j.panics == nil
 	pending := make([]uint32, 0, 64)
-	for at := r.diagram.Root; ; {
+	for at, index := r.diagram.Root, int64(0); ; {
 		choices, child, next := diagram.Edge(code, at)
 		arena.Set(choices)
 		if child != diagram.End {
@@ -135,21 +154,26 @@ func (r *run) inArena(end int64) (suspect bool, err error) {
 			continue
 		}
 		if index >= start {
-			*r.progress = index
-			if ok := r.try(t); (!ok || t.rejected) && !r.note(t, index, ok) {
-				index++
-				break
+			*progress = index
+			if simple {
+				calling = true
+				call(in, out)
+				calling = false
+				if !j.onlyObserved(t) && !j.judgeChange(t) {
+					r.note(t, index, false)
+					return nil
+				}
+			} else if ok := j.try(t); (!ok || t.rejected) && !r.note(t, index, ok) {
+				return nil
 			}
 		}
 		if index++; index == end {
-			break
+			return nil
 		}
 		if at = next; at == diagram.End {
 			at, pending = pending[len(pending)-1], pending[:len(pending)-1]
 		}
 	}
-	r.tally.Inputs = index
-	return t.suspect, t.err
 }
 
 // note records a rejection or a failure, and reports whether to go on.

@@ -3,12 +3,13 @@ package bind
 import (
 	"reflect"
 	"runtime"
+	"slices"
 	"unsafe"
 	"weak"
 
+	"github.com/testera-go/testera/gen/diagram"
 	"github.com/testera-go/testera/gen/heap"
 	"github.com/testera-go/testera/gen/layout"
-	"github.com/testera-go/testera/relational/core"
 	"github.com/testera-go/testera/relational/eval"
 )
 
@@ -21,12 +22,15 @@ import (
 type Arena struct {
 	mirror *Mirror
 	layout *layout.Layout
+	kept   map[*eval.Table]bool
 	typ    reflect.Type
 	// offsets are those of the places.
 	offsets []uintptr
-	// compared is how many bytes hold values. A presence flag for each atom follows.
-	compared uintptr
-	steps    []step // by choice
+	// starts has the offset of each object, and then where the last ends. At
+	// flags, each atom has one that says whether it is present.
+	starts []uintptr
+	flags  uintptr
+	steps  []step // by choice
 	// relative are the stores of pointers into the block, which hold offsets while it is closed.
 	relative []*store
 	// pending are the atoms that exist only while the arena is open.
@@ -36,7 +40,15 @@ type Arena struct {
 
 	memory, shadow unsafe.Pointer
 	values         Values
+	// spans cover the objects that the open diagram has.
+	spans []span
+	// out is the memory of results that are all numbers or bools. It is nil for other results.
+	// While accepted is set, lastOut and the tables are as they were at the last [Arena.Accept].
+	out, lastOut []uintptr
+	accepted     bool
 }
+
+type span struct{ start, end uintptr }
 
 // A store replaces some bits of a word.
 type store struct {
@@ -64,8 +76,10 @@ type stepRest struct {
 	member eval.Atom
 }
 
-// Open allocates the block, in which every cell is absent, and takes over the mirror.
-func (a *Arena) Open() *Values {
+// Open allocates the block, in which every cell is absent, for a walk over a
+// diagram. It takes over the mirror.
+func (a *Arena) Open(d *diagram.Diagram) *Values {
+	a.findSpans(d)
 	a.memory, a.shadow = reflect.New(a.typ).UnsafePointer(), reflect.New(a.typ).UnsafePointer()
 	for _, s := range a.relative {
 		s.bits += uintptr(a.memory)
@@ -73,7 +87,40 @@ func (a *Arena) Open() *Values {
 	a.attach()
 	b := a.mirror.binding
 	a.values = Values{In: a.at(a.layout.Objects[0]), Out: b.out.allocate(), binding: b, givens: a.givens}
+	if a.accepted = false; !slices.ContainsFunc(b.out.fields, func(f field) bool { return f.kind > heap.Float }) {
+		words := b.out.size/wordSize + 1
+		a.out, a.lastOut = make([]uintptr, words), make([]uintptr, words)
+		a.values.Out = unsafe.Pointer(&a.out[0])
+		a.out = a.out[:(b.out.size+wordSize-1)/wordSize]
+	}
 	return &a.values
+}
+
+// findSpans leaves out the objects that no input has. Most types have far fewer than the bound.
+func (a *Arena) findSpans(d *diagram.Diagram) {
+	used, seen := make([]bool, len(a.layout.Choices)), make([]bool, len(d.Code))
+	for pending := []uint32{d.Root}; len(pending) > 0; {
+		at := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; at != diagram.End && !seen[at] {
+			choices, child, next := diagram.Edge(d.Code, at)
+			for _, choice := range choices {
+				used[choice] = true
+			}
+			seen[at], pending = true, append(pending, child, next)
+		}
+	}
+	a.spans = a.spans[:0]
+	for i, object := range a.layout.Objects {
+		if present := a.layout.Cells[a.layout.Places[object].Exists].First + 1; !used[present] {
+			continue
+		}
+		start, end := a.starts[i]&^(wordSize-1), (a.starts[i+1]+wordSize-1)&^(wordSize-1)
+		if last := len(a.spans) - 1; last >= 0 && start <= a.spans[last].end {
+			a.spans[last].end = end
+		} else {
+			a.spans = append(a.spans, span{start, end})
+		}
+	}
 }
 
 func (a *Arena) at(place layout.PlaceID) unsafe.Pointer {
@@ -81,7 +128,7 @@ func (a *Arena) at(place layout.PlaceID) unsafe.Pointer {
 }
 
 func (a *Arena) presence(place layout.PlaceID) *bool {
-	return (*bool)(unsafe.Add(a.memory, a.compared+uintptr(a.layout.Places[place].Atom)))
+	return (*bool)(unsafe.Add(a.memory, a.flags+uintptr(a.layout.Places[place].Atom)))
 }
 
 // Set makes some choices.
@@ -90,8 +137,9 @@ func (a *Arena) Set(choices []uint32) {
 	for _, choice := range choices {
 		s := &steps[choice]
 		s.apply(memory, shadow)
-		if s.table != nil {
+		if s.table != nil && s.table.Get(s.owner) != s.atom {
 			s.table.Set(s.owner, s.atom)
+			a.accepted = false
 		}
 		if s.rest != nil {
 			a.finish(s)
@@ -110,6 +158,9 @@ func (a *Arena) finish(s *step) {
 	for i := range rest.stores {
 		rest.stores[i].apply(a.memory, a.shadow)
 	}
+	if rest.row != nil || rest.sig != nil {
+		a.accepted = false
+	}
 	if rest.row != nil {
 		rest.row.Row(s.owner, rest.length)[rest.index].Value = s.atom
 	}
@@ -122,7 +173,43 @@ func (a *Arena) finish(s *step) {
 
 // Changed reports whether the values differ from those that the choices made.
 func (a *Arena) Changed() bool {
-	return unsafe.String((*byte)(a.memory), a.compared) != unsafe.String((*byte)(a.shadow), a.compared)
+	// A word at a time, since a wider load would wait for the stores that were just made.
+	memory, shadow := a.memory, a.shadow
+	for _, s := range a.spans {
+		at := s.start
+		for ; at+4*wordSize <= s.end; at += 4 * wordSize {
+			x, y := (*[4]uintptr)(unsafe.Add(memory, at)), (*[4]uintptr)(unsafe.Add(shadow, at))
+			if (x[0]^y[0])|(x[1]^y[1])|(x[2]^y[2])|(x[3]^y[3]) != 0 {
+				return true
+			}
+		}
+		for ; at < s.end; at += wordSize {
+			if *(*uintptr)(unsafe.Add(memory, at)) != *(*uintptr)(unsafe.Add(shadow, at)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Accept notes that the results are right for the tables as they are.
+func (a *Arena) Accept() {
+	for i, word := range a.out {
+		a.lastOut[i] = word
+	}
+	a.accepted = a.out != nil
+}
+
+// Repeats reports whether formulas would see just what they did at the last
+// [Arena.Accept]. Most inputs differ from the one before only in what a
+// post-condition does not read.
+func (a *Arena) Repeats() bool {
+	for i, word := range a.out {
+		if a.lastOut[i] != word {
+			return false
+		}
+	}
+	return a.accepted
 }
 
 // Undo brings back the values that the choices made.
@@ -207,9 +294,6 @@ func (a *Arena) attach() {
 	// Most results are among these, and need not be made again for each call.
 	for i := range min(m.binding.Schema.Bound, 64) + 3 {
 		m.evaluator.Int(int64(i - 1))
-	}
-	for _, truth := range []bool{false, true} {
-		m.evaluator.Intern(core.Bool(truth))
 	}
 	m.ready = m.here()
 }

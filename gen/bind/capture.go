@@ -56,13 +56,20 @@ func Describe(value any) (*heap.Schema, *heap.Heap) {
 // capture walks twice, because a pointer's target may turn out to be part of
 // something that is met later. The first walk learns which targets are objects.
 func (ts *types) capture(v *Values, roots ...located) *capturer {
+	planned := len(ts.plans)
 	first := ts.captureObjects(v, roots, false)
-	parts := func(object located) bool { return first.spots[object].parent != nil }
+	if len(ts.plans) > planned {
+		first = ts.captureObjects(v, roots, false) // a new type may point at what was passed over
+	}
+	parts := func(object located) bool { return first.spots[object] != nil && first.spots[object].parent != nil }
+	if !slices.ContainsFunc(first.objects[len(roots):], parts) {
+		return first
+	}
 	return ts.captureObjects(v, slices.Concat(roots, slices.DeleteFunc(first.objects[len(roots):], parts)), true)
 }
 
 func (ts *types) captureObjects(v *Values, objects []located, partsAreNoObjects bool) *capturer {
-	c := &capturer{types: ts, values: v, heap: &heap.Heap{}, numbers: map[located]int{}, spots: map[located]*spot{}, open: map[sliceHeader]bool{}}
+	c := &capturer{types: ts, values: v, heap: &heap.Heap{}, numbers: map[located]int{}, spots: make(map[located]*spot, 16)}
 	for _, object := range objects {
 		c.addObject(object)
 	}
@@ -94,7 +101,7 @@ type capturer struct {
 	spots map[located]*spot
 	links []link
 	// open are the slices being described. One may hold itself.
-	open map[sliceHeader]bool
+	open []sliceHeader
 }
 
 // A spot is an object, or a step from another spot.
@@ -139,7 +146,8 @@ func (c *capturer) note(value located, s *spot) {
 }
 
 func (c *capturer) value(p *plan, at unsafe.Pointer, s *spot, addressable bool) heap.Value {
-	if addressable {
+	// A scalar field needs a spot only if some pointer may lead to it.
+	if addressable && (!p.kind.IsScalar() && p.kind != heap.Pointer || s.room > 0 || p.isTarget) {
 		c.note(located{p, at}, s)
 	}
 	if given := c.values.givenAs(p, at); given != nil {
@@ -150,8 +158,11 @@ func (c *capturer) value(p *plan, at unsafe.Pointer, s *spot, addressable bool) 
 	case p.kind.IsScalar():
 		return p.loadScalar(at)
 	case p.kind == heap.Struct:
+		spots := make([]spot, len(p.fields))
+		v.Elems = slices.Grow(v.Elems, len(p.fields))
 		for i, f := range p.fields {
-			v.Elems = append(v.Elems, c.value(f.plan, unsafe.Add(at, f.offset), &spot{parent: s, step: i}, addressable))
+			spots[i] = spot{parent: s, step: i}
+			v.Elems = append(v.Elems, c.value(f.plan, unsafe.Add(at, f.offset), &spots[i], addressable))
 		}
 	case p.kind == heap.Array:
 		v.Elems = c.elements(p, at, s, p.length, addressable)
@@ -191,6 +202,7 @@ func (c *capturer) rank(target located) int {
 func (c *capturer) elements(p *plan, at unsafe.Pointer, s *spot, capacity int, addressable bool) []heap.Value {
 	var values []heap.Value
 	first, n := p.elements(at)
+	values = slices.Grow(values, n)
 	for i := range n {
 		values = append(values, c.value(p.elem, p.elem.index(first, i), &spot{s, i, capacity - i}, addressable))
 	}
@@ -204,11 +216,11 @@ func (c *capturer) slice(p *plan, at unsafe.Pointer, s *spot, v *heap.Value) {
 		ref := base.ref()
 		v.Ref = &ref
 	}
-	if c.open[header] {
+	if slices.Contains(c.open, header) {
 		return
 	}
-	c.open[header] = true
-	defer delete(c.open, header)
+	c.open = append(c.open, header)
+	defer func() { c.open = c.open[:len(c.open)-1] }()
 	v.Elems = c.elements(p, at, s, header.cap, v.Ref == nil)
 	// A later slice may be a window that starts just past the elements.
 	const nearSpare = 64

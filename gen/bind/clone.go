@@ -84,6 +84,8 @@ func newCloner(ts *types) *cloner {
 			header := (*sliceHeader)(at)
 			c.add(located{p.elem, header.data}, header.cap)
 			return !p.elem.flat
+		case heap.Map:
+			return !p.key.flat || !p.elem.flat
 		}
 		return !p.flat
 	}}
@@ -198,13 +200,20 @@ func (c *cloner) redirect(p *plan, at unsafe.Pointer) {
 func (c *cloner) copyMap(p *plan, at unsafe.Pointer) reflect.Value {
 	m, done := c.maps[loadPointer(at)]
 	if !done {
-		entries := p.entries(at)
-		m = reflect.MakeMapWithSize(p.typ, len(entries))
+		original := p.value(at)
+		m = reflect.MakeMapWithSize(p.typ, original.Len())
 		c.maps[loadPointer(at)] = m
-		for _, e := range entries {
-			c.redirect(p.key, e.key)
-			c.redirect(p.elem, e.value)
-			m.SetMapIndex(p.key.value(e.key), p.elem.value(e.value))
+		if original.Len() == 0 {
+			return m
+		}
+		key, value := reflect.New(p.key.typ).Elem(), reflect.New(p.elem.typ).Elem()
+		var iter reflect.MapIter
+		for iter.Reset(original); iter.Next(); {
+			key.SetIterKey(&iter)
+			value.SetIterValue(&iter)
+			c.redirect(p.key, unsafe.Pointer(key.UnsafeAddr()))
+			c.redirect(p.elem, unsafe.Pointer(value.UnsafeAddr()))
+			m.SetMapIndex(key, value)
 		}
 	}
 	return m

@@ -22,6 +22,7 @@ type Mirror struct {
 	movable map[*plan]bool
 
 	in, out eval.Atom
+	truths  [2]eval.Atom
 	// results are the results that formulas read, if all are scalars.
 	results    []column
 	allScalars bool
@@ -90,6 +91,9 @@ type mark struct {
 	identities int
 }
 
+// mostLastingInts leaves most of the evaluator's fastest atoms to objects.
+const mostLastingInts = 20
+
 // NewMirror returns a mirror that fills the given tables. Every formula must
 // have been compiled. If moved is not nil, it gets the atoms of the elements
 // that a call moved to new storage.
@@ -110,6 +114,11 @@ func (b *Binding) NewMirror(e *eval.Evaluator, relations *heap.Relations, reads 
 		m.movable[p] = p.size > 0 && (p.kind == heap.Struct || p.kind.IsContainer()) && !p.hasPointedAtPart()
 	}
 	m.in, m.out = e.Object(), e.Object()
+	m.truths = [2]eval.Atom{e.Intern(core.Bool(false)), e.Intern(core.Bool(true))}
+	// The evaluator forgets what it has worked out whenever a number comes or goes.
+	for i := range min(b.Schema.Bound, mostLastingInts) + 3 {
+		e.Int(int64(i - 1))
+	}
 	m.start = mark{atom: e.Mark()}
 	m.ready = m.start
 
@@ -126,9 +135,14 @@ func (p *plan) hasPointedAtPart() bool {
 
 func (m *Mirror) tablesOf(s *state, p *plan) *sigTables {
 	if int(p.id) >= len(s.byType) {
-		s.byType = append(s.byType, make([]*sigTables, int(p.id)+1-len(s.byType))...)
+		m.findTables(s)
 	}
-	if s.byType[p.id] == nil {
+	return s.byType[p.id]
+}
+
+// findTables catches up with the types that have been planned.
+func (m *Mirror) findTables(s *state) {
+	for _, p := range m.binding.plans[len(s.byType):] {
 		t, fields := new(sigTables), p.fields
 		if p.kind != heap.Struct {
 			fields = []field{{plan: p}}
@@ -141,9 +155,8 @@ func (m *Mirror) tablesOf(s *state, p *plan) *sigTables {
 				t.columns = append(t.columns, column{f, table})
 			}
 		}
-		s.byType[p.id] = t
+		s.byType = append(s.byType, t)
 	}
-	return s.byType[p.id]
 }
 
 func (m *Mirror) fieldTable(s *state, owner *plan, index int) *eval.Table {
@@ -293,6 +306,14 @@ func (m *Mirror) expand(atom eval.Atom, reachable bool) {
 			m.slice(c.plan, at, address, c.table, atom)
 		case heap.Map:
 			m.mapping(c.plan, at, c.table, atom)
+		case heap.Pointer:
+			value := eval.None
+			if target := loadPointer(at); target != nil {
+				value = m.reach(c.elem, target, uint64(uintptr(target)))
+			}
+			if c.table != nil {
+				c.table.Set(atom, value)
+			}
 		default:
 			if value := m.atom(c.plan, at, address); c.table != nil {
 				c.table.Set(atom, value)
@@ -309,15 +330,19 @@ func (m *Mirror) atom(p *plan, at unsafe.Pointer, address uint64) eval.Atom {
 			return m.reach(p.elem, target, uint64(uintptr(target)))
 		}
 		return eval.None
+	case heap.Bool:
+		return m.truths[*(*uint8)(at)&1]
 	case heap.Int:
 		if i := p.loadInt(at); i >= 0 || !p.unsigned {
 			return m.evaluator.Int(i)
 		}
 		fallthrough
-	case heap.Bool, heap.Float, heap.String:
+	case heap.Float:
 		scalar := p.loadScalar(at)
 		value, _ := m.binding.Schema.Atom(&scalar)
 		return m.evaluator.Intern(value)
+	case heap.String:
+		return m.evaluator.Intern(core.String(*(*string)(at)))
 	case heap.Opaque:
 		if p.isZero(at) {
 			return eval.None

@@ -30,8 +30,8 @@ type plan struct {
 	direct bool
 	// flat is set if the value holds no pointer, slice, map or interface to follow.
 	flat bool
-	// pointedAt is set if the types alone show that a pointer may point at such a value.
-	pointedAt bool
+	// isTarget is set if a pointer to the type has been planned, and pointedAt if that was among the static types.
+	isTarget, pointedAt bool
 	// dynamic caches the types that an interface was seen to hold.
 	dynamic []dynamicType
 	sliceOf reflect.Type // []T, once it was needed
@@ -149,7 +149,7 @@ func (ts *types) planElements(p *plan, t *heap.Type) {
 	t.Elem = p.elem.id
 	switch p.kind {
 	case heap.Pointer:
-		p.elem.pointedAt = p.elem.pointedAt || !ts.sealed
+		p.elem.isTarget, p.elem.pointedAt = true, p.elem.pointedAt || !ts.sealed
 	case heap.Array:
 		p.length, p.flat = p.typ.Len(), p.elem.flat
 		t.Len = p.length

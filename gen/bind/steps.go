@@ -14,8 +14,13 @@ import (
 // NewArena compiles the choices of a layout to steps. It returns nil if the
 // inputs cannot be kept in one block: if they have a map, a slice with a choice
 // of storage, or a given value that is new each time it is made.
-func (m *Mirror) NewArena(l *layout.Layout) *Arena {
-	c := &stepCompiler{Arena: &Arena{mirror: m, layout: l}, atoms: map[any]int{}}
+// Of the state before a call, it keeps only the given tables.
+func (m *Mirror) NewArena(l *layout.Layout, reads []eval.Read) *Arena {
+	kept := map[*eval.Table]bool{}
+	for _, read := range reads {
+		kept[m.evaluator.Table(read)] = true
+	}
+	c := &stepCompiler{Arena: &Arena{mirror: m, layout: l, kept: kept}, atoms: map[any]int{}}
 	if !c.allocate() {
 		return nil
 	}
@@ -43,8 +48,13 @@ func (c *stepCompiler) allocate() bool {
 	}
 	// own has the field of each place that is not inside another's memory.
 	own := map[layout.PlaceID]int{}
-	for i, place := range c.layout.Places {
-		id := layout.PlaceID(i)
+	// Each object is followed by all that it holds, and starts at the field in firsts.
+	var firsts []int
+	for _, id := range c.placesByObject() {
+		place := &c.layout.Places[id]
+		if place.Parent == layout.NoPlace {
+			firsts = append(firsts, len(fields))
+		}
 		p, parent := c.plan(id), heap.Pointer
 		if place.Parent != layout.NoPlace {
 			parent = c.plan(place.Parent).kind
@@ -65,10 +75,13 @@ func (c *stepCompiler) allocate() bool {
 		}
 	}
 	// The pointer keeps a small block from sharing an allocation, and its fate, with others.
-	add(reflect.TypeFor[*byte]())
+	padding := add(reflect.TypeFor[*byte]())
 	flags := add(reflect.ArrayOf(len(c.layout.Atoms), reflect.TypeFor[bool]()))
 	c.typ = reflect.StructOf(fields)
-	c.compared = c.typ.Field(flags).Offset
+	c.flags = c.typ.Field(flags).Offset
+	for _, first := range append(firsts, padding) {
+		c.starts = append(c.starts, c.typ.Field(first).Offset)
+	}
 
 	c.offsets = make([]uintptr, len(c.layout.Places))
 	for i, place := range c.layout.Places {
@@ -85,16 +98,33 @@ func (c *stepCompiler) allocate() bool {
 	return true
 }
 
+func (c *stepCompiler) placesByObject() []layout.PlaceID {
+	ids := make([]layout.PlaceID, len(c.layout.Places))
+	for i := range ids {
+		ids[i] = layout.PlaceID(i)
+	}
+	number := func(id layout.PlaceID) int { return c.layout.Places[c.layout.Object(id)].Index }
+	slices.SortStableFunc(ids, func(a, b layout.PlaceID) int { return number(a) - number(b) })
+	return ids
+}
+
 // column returns the atom whose field a place is, and that field's table if a formula reads it.
 func (a *Arena) column(id layout.PlaceID) (owner layout.PlaceID, table *eval.Table) {
 	m, place := a.mirror, &a.layout.Places[id]
 	switch p := a.plan(id); {
 	case place.Atom >= 0 && p.kind != heap.Struct:
-		return id, m.fieldTable(&m.before, p, 0)
+		return id, a.ifKept(m.fieldTable(&m.before, p, 0))
 	case place.Parent != layout.NoPlace && a.plan(place.Parent).kind == heap.Struct:
-		return place.Parent, m.fieldTable(&m.before, a.plan(place.Parent), place.Index)
+		return place.Parent, a.ifKept(m.fieldTable(&m.before, a.plan(place.Parent), place.Index))
 	}
 	return layout.NoPlace, nil
+}
+
+func (a *Arena) ifKept(table *eval.Table) *eval.Table {
+	if a.kept[table] {
+		return table
+	}
+	return nil
 }
 
 func (c *stepCompiler) compile(s *step, choice *layout.Choice) bool {
@@ -163,8 +193,8 @@ func (c *stepCompiler) exists(s *step, id layout.PlaceID, present bool) {
 		flag[0] = 1
 		c.use(&s.atom, pendingAtom{place: id})
 	}
-	c.write(s, c.compared+uintptr(place.Atom), flag)
-	s.rest.sig = m.tablesOf(&m.before, c.plan(id)).sig
+	c.write(s, c.flags+uintptr(place.Atom), flag)
+	s.rest.sig = c.ifKept(m.tablesOf(&m.before, c.plan(id)).sig)
 	c.use(&s.rest.member, pendingAtom{place: id})
 	if place.Parent != layout.NoPlace {
 		c.relateToHolder(s, id)
@@ -240,7 +270,7 @@ func (c *stepCompiler) write(s *step, offset uintptr, bytes []byte) {
 		(*[wordSize]byte)(unsafe.Pointer(&last.bits))[at%wordSize] = b
 	}
 	if stores == nil {
-		s.store = store{offset: c.compared, keep: ^uintptr(0)}
+		s.store = store{keep: ^uintptr(0)}
 		return
 	}
 	s.store, s.rest.stores = stores[0], stores[1:]

@@ -56,7 +56,7 @@ func TestEveryInputRoundTrips(t *testing.T) {
 }
 
 // sameInBothStates returns a mirror of every relation, and a test that none differs between the states.
-func sameInBothStates(t *testing.T, b *bind.Binding) (*bind.Mirror, func() (differing string)) {
+func sameInBothStates(t *testing.T, b *bind.Binding) (*bind.Mirror, []eval.Read, func() (differing string)) {
 	relations := b.Schema.Relations()
 	e := eval.New(relations.List)
 	var reads []eval.Read
@@ -73,7 +73,7 @@ func sameInBothStates(t *testing.T, b *bind.Binding) (*bind.Mirror, func() (diff
 			reads, names, formulas = append(reads, f.Reads()...), append(names, r.Name), append(formulas, f)
 		}
 	}
-	return b.NewMirror(e, relations, reads, nil), func() string {
+	return b.NewMirror(e, relations, reads, nil), reads, func() string {
 		for i, f := range formulas {
 			if holds, _ := f.Holds(); !holds {
 				return names[i]
@@ -86,7 +86,7 @@ func sameInBothStates(t *testing.T, b *bind.Binding) (*bind.Mirror, func() (diff
 func TestReadingTwiceGivesTheSameAtoms(t *testing.T) {
 	for _, s := range samples {
 		b := s.bind(t)
-		m, differing := sameInBothStates(t, b)
+		m, _, differing := sameInBothStates(t, b)
 		for _, batch := range batches(t, b) {
 			_ = b.Each(batch.Layout, batch.Diagram, func(v *bind.Values) bool {
 				m.Before(v)
@@ -105,17 +105,17 @@ func TestArenaAgreesWithNewValues(t *testing.T) {
 	for _, s := range samples {
 		t.Run(s.name, func(t *testing.T) {
 			b := s.bind(t)
-			m, differing := sameInBothStates(t, b)
+			m, reads, differing := sameInBothStates(t, b)
 			fits := true
 			for _, batch := range batches(t, b) {
 				var want []*heap.Heap
 				_ = b.Each(batch.Layout, batch.Diagram, func(v *bind.Values) bool { want = append(want, v.Input()); return true })
-				arena := m.NewArena(batch.Layout)
+				arena := m.NewArena(batch.Layout, reads)
 				if arena == nil {
 					fits = false
 					continue
 				}
-				v := arena.Open()
+				v := arena.Open(batch.Diagram)
 				batch.Diagram.Walk(arena.Set, func() bool {
 					if got := v.Input(); !reflect.DeepEqual(got, want[0]) || arena.Changed() {
 						t.Fatalf("got\n%s\nwant\n%s", render.Input(b.Schema, got), render.Input(b.Schema, want[0]))
