@@ -33,6 +33,9 @@ func All[In any](t testing.TB, options ...Option) iter.Seq[In] {
 		defer cancel()
 		s, err := newSetup[In, struct{}](t, caller, options)
 		if err == nil {
+			err = s.refuseUnread("")
+		}
+		if err == nil {
 			err = s.each(ctx, func(v *bind.Values) bool { return yield(*(*In)(v.In)) })
 		}
 		switch {

@@ -37,18 +37,21 @@ const (
 // same way each time, and does not see what f does to variables.
 func Check[In, Out any](t testing.TB, f func(In) Out, options ...Option) {
 	t.Helper()
-	run[In, Out](t, callerPC(), func(in, out unsafe.Pointer) { *(*Out)(out) = f(*(*In)(in)) }, options)
+	run[In, Out](t, callerPC(), spell(f), func(in, out unsafe.Pointer) { *(*Out)(out) = f(*(*In)(in)) }, options)
 }
 
 // CheckVoid is [Check] for a function with no result.
 func CheckVoid[In any](t testing.TB, f func(In), options ...Option) {
 	t.Helper()
-	run[In, struct{}](t, callerPC(), func(in, _ unsafe.Pointer) { f(*(*In)(in)) }, options)
+	run[In, struct{}](t, callerPC(), spell(f), func(in, _ unsafe.Pointer) { f(*(*In)(in)) }, options)
 }
 
-func run[In, Out any](t testing.TB, caller uintptr, call func(in, out unsafe.Pointer), options []Option) {
+func run[In, Out any](t testing.TB, caller uintptr, function string, call func(in, out unsafe.Pointer), options []Option) {
 	t.Helper()
 	s, err := newSetup[In, Out](t, caller, options)
+	if err == nil && !worker.Active() {
+		err = s.refuseUnread(function)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

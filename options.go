@@ -159,7 +159,7 @@ func spell(value any) string {
 
 // Scope allows n objects of the type T, whatever the bound.
 func Scope[T any](n int) Option {
-	name, _, _ := strings.Cut(pointee[T]().Name(), "[")
+	name := bareName(pointee[T]().Name())
 	return onTarget(subject.Directive{Verb: subject.Scope, Name: name, Text: fmt.Sprint(n), Pos: here(), Limit: func(int) int { return n }})
 }
 

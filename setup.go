@@ -57,8 +57,7 @@ func newSetup[In, Out any](t testing.TB, caller uintptr, options []Option) (*set
 
 	// A struct with one field has the layout of that field.
 	s.target.In, s.target.Out = reflect.TypeFor[struct{ this In }](), reflect.TypeFor[struct{ result Out }]()
-	described := slices.ContainsFunc(s.pkg.Types, func(t subject.Type) bool { return t.Type == s.in })
-	if s.in.Kind() == reflect.Struct && reflect.PointerTo(s.in).NumMethod() == 0 && !described {
+	if s.in.Kind() == reflect.Struct && reflect.PointerTo(s.in).NumMethod() == 0 && !s.describes(s.in) {
 		s.target.In = s.in
 	}
 	if s.out.Kind() == reflect.Struct && s.out.Name() == "" {
@@ -109,6 +108,11 @@ func (s *setup) readFiles() error {
 		}
 	}
 	return nil
+}
+
+// describes reports whether an option is about a type.
+func (s *setup) describes(t reflect.Type) bool {
+	return slices.ContainsFunc(s.pkg.Types, func(known subject.Type) bool { return known.Type == t })
 }
 
 // entry returns what is known of a type, to be added to.

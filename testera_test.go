@@ -229,3 +229,29 @@ func TestFlagsAndReplay(t *testing.T) {
 		t.Errorf("in a replay:\n%s", output)
 	}
 }
+
+func (c *counter) value() int { return c.n }
+
+// TestCommented is run by the test after it, in a directory whose source has directives.
+func TestCommented(t *testing.T) {
+	if os.Getenv("SUBJECT") == "" {
+		t.Skip("only run by TestContractsInCommentsAreNotPassedOver")
+	}
+	positive := testera.Invariant[counter]("n > 0")
+	expect(t, true, func(t *recorder) { count[*counter](t) }, "gauge.go:3:", `add the option testera.Invariant[counter]("n > 0")`)
+	expect(t, true, func(t *recorder) { testera.Check(t, (*counter).value, positive) }, "gauge.go:6:", "counter.value")
+	expect(t, false, func(t *recorder) { testera.Check(t, (*counter).value, positive, testera.Post("result = this.n")) })
+}
+
+func TestContractsInCommentsAreNotPassedOver(t *testing.T) {
+	binary, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.Command(binary, "-test.run=^TestCommented$")
+	cmd.Dir = "testdata/commented"
+	cmd.Env = append(cmd.Environ(), "SUBJECT=1")
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Errorf("%v:\n%s", err, output)
+	}
+}

@@ -17,6 +17,7 @@ import (
 	"github.com/testera-go/testera/check"
 	"github.com/testera-go/testera/check/session"
 	"github.com/testera-go/testera/check/worker"
+	"github.com/testera-go/testera/check/worker/wire"
 	"github.com/testera-go/testera/gen/subject"
 	"github.com/testera-go/testera/relational/core"
 )
@@ -25,6 +26,10 @@ import (
 func TestMain(m *testing.M) {
 	switch role, argument, _ := strings.Cut(os.Getenv(roleVariable), " "); {
 	case worker.Active():
+		// A binary may hold a second copy of the worker's packages, which must leave the link to the first.
+		if again, err := wire.Inherit(); again == nil {
+			panic(fmt.Sprint("a second copy would not be a worker: ", err))
+		}
 		worker.Serve(&digits)
 	case role != "":
 		roles[role](argument)
