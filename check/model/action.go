@@ -2,6 +2,7 @@ package model
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -228,7 +229,7 @@ func (a *Action[S, A, R]) rules() ([]*spec.Rule, error) {
 		refused := &spec.Rule{
 			Type: rule.Type, Result: rule.Result, Weight: rule.Weight, Domain: rule.Domain, Effect: noEffect,
 			Guards:   append(slices.Clone(rule.Guards[:r.clause]), negated),
-			Branches: []spec.Clause{{Name: rule.Type.Name() + ": " + name, Holds: always}},
+			Branches: []spec.Clause{{Name: fmt.Sprintf("%s: %q is false", rule.Type.Name(), failed.Name), Holds: always}},
 		}
 		for i := range refused.Guards {
 			refused.Guards[i].Derived = true

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -113,23 +112,26 @@ func (c *trial) await() (heard, ok bool) {
 	if quiet := c.belief.Quiet(); len(quiet) > 0 {
 		return false, c.advance(quiet, nil) && c.inspect()
 	}
-	var due []string
-	for _, event := range c.belief.Events() {
-		due = append(due, event.String())
-	}
+	due := c.belief.Events()
 	if due == nil {
 		panic(spec.Errorf("internal actions go on for ever here; mark them Optional, or give them guards"))
 	}
-	return false, c.fail(Silence, fmt.Sprintf("nothing was observed for %v, and this was due: %s", c.timeout, strings.Join(due, " or ")), "")
+	return false, c.fail(Silence, fmt.Sprintf("nothing was observed for %v, and this was due: %s", c.timeout, spec.Either(due)), "")
 }
 
-// maxOwed ends the wait for a system that always has another event due, such as a clock.
-const maxOwed = 1000
+// These end the wait for a system that always has another event due, such as a
+// clock: after so many events, or so many returns to the same states.
+const maxOwed, maxLaps = 1000, 3
 
 // rest waits until no event is due.
 func (c *trial) rest() bool {
 	ok := c.catchUp()
+	laps := map[string]int{}
 	for limit := len(c.trace) + maxOwed; ok && c.inbox != nil && c.belief.Owes() && len(c.trace) < limit; {
+		key := c.belief.Key(nil)
+		if laps[key]++; laps[key] > maxLaps {
+			break
+		}
 		_, ok = c.await()
 	}
 	return ok

@@ -261,3 +261,21 @@ func TestTextStaysText(t *testing.T) {
 		t.Errorf("the label is changed:\n%s", picture)
 	}
 }
+
+func TestResultWithNoLiteralIsLeftToTheModel(t *testing.T) {
+	type reply struct {
+		N   int
+		Err error
+	}
+	m := model.New(0)
+	model.Call(m, func(_ *int, x add) (r reply) {
+		if r.N = int(x); x == 2 {
+			r.Err = os.ErrClosed
+		}
+		return r
+	}).Over(1, 2)
+	source, err := m.Explore(t).Suite(model.Transitions).GoTest("TestAdd", "m()", "adapter()")
+	if err != nil || !strings.Contains(string(source), "model.Returns(add(1), reply{N: 1}),") || !strings.Contains(string(source), "\tadd(2),") {
+		t.Errorf("%s%v", source, err)
+	}
+}

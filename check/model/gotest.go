@@ -66,7 +66,7 @@ func (steps Case) literals(file *value.File, self string) ([]string, error) {
 	for i, step := range steps {
 		action, ok := file.Next()
 		if !ok {
-			return nil, fmt.Errorf("%s cannot be written as a Go literal; actions with pointers or unexported parts of other packages can only be run", value.Text(values(Case{step})[0]))
+			return nil, fmt.Errorf("%s cannot be written as a Go literal; an action with a pointer, an error, a time or a func in it can only be run", value.Text(values(Case{step})[0]))
 		}
 		lines[i] = action
 		if _, pinned := step.(returning); pinned {

@@ -321,3 +321,30 @@ func TestMistakesFailTheTest(t *testing.T) {
 		}
 	}
 }
+
+func TestEndlessEventsEndTheWait(t *testing.T) {
+	type tick struct{}
+	m := model.New(0)
+	model.Event(m, func(*int, tick) {})
+	var running sync.WaitGroup
+	defer running.Wait()
+	report := m.Traverse(t, model.Adapt(func() chan bool { return make(chan bool) },
+		model.OnEvents(func(stop chan bool, emit func(any)) {
+			running.Add(1)
+			go func() {
+				defer running.Done()
+				for {
+					select {
+					case <-stop:
+						return
+					case <-time.After(20 * time.Millisecond):
+						emit(tick{})
+					}
+				}
+			}()
+		}),
+		model.OnClose(func(stop chan bool) { close(stop) })))
+	if report.Steps >= 1000 {
+		t.Error(report)
+	}
+}

@@ -2,9 +2,11 @@ package model
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -108,8 +110,9 @@ func (r *runner) supervise(strategy func(*runner)) {
 		if call := r.calls.Load(); call != last || call%2 == 0 {
 			last, still = call, 0
 		} else if still++; still >= ticksPerTimeout && r.calls.CompareAndSwap(call, abandoned) {
-			stacks := make([]byte, 1<<16)
-			r.current.fail(Hang, fmt.Sprintf("%s did not return in %v", r.current.activity(), r.timeout), string(stacks[:runtime.Stack(stacks, true)]))
+			stacks := make([]byte, 1<<20)
+			_, others, _ := strings.Cut(string(stacks[:runtime.Stack(stacks, true)]), "\n\n") // the first is this goroutine
+			r.current.fail(Hang, fmt.Sprintf("%s did not return in %v", r.current.activity(), r.timeout), others)
 			return
 		}
 	}
@@ -139,11 +142,12 @@ func (r *runner) going() bool {
 	return r.report.Verdict == Passed
 }
 
-// maxKeyBytes stops a model whose states grow without end before memory does.
-const maxKeyBytes = 256 << 20
+// These stop a model whose states grow without end before memory does. A state takes about ten times its key.
+const leastKeyBytes, keyBytesPerState = 64 << 20, 64
 
 func (r *runner) newSearch() *reach.Search {
-	return &reach.Search{Limits: reach.Limits{States: r.maxStates, Depth: r.maxDepth, Bytes: maxKeyBytes}}
+	bytes := max(leastKeyBytes, min(r.maxStates, math.MaxInt/keyBytesPerState)*keyBytesPerState)
+	return &reach.Search{Limits: reach.Limits{States: r.maxStates, Depth: r.maxDepth, Bytes: bytes}}
 }
 
 // noteLimit makes a run incomplete if its search was cut short.

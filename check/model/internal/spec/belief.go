@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -63,7 +64,12 @@ func (b Belief) After(step Step) (next Belief, objections []Objection) {
 			rule := s.model.Rule(reflect.TypeOf(step.Action.Value))
 			objections = append(objections, Objection{
 				Doubtful: rule.Kind == Controllable, Kind: WrongEvent, State: s.Value,
-				Explain: func() string { return s.WhyNot(step.Action) },
+				Explain: func() string {
+					if rule.Kind == Controllable {
+						return s.WhyNot(step.Action)
+					}
+					return fmt.Sprintf("%s; the model allows %s", s.WhyNot(step.Action), Either(Belief{s}.Events()))
+				},
 			})
 		}
 	}
@@ -249,6 +255,22 @@ func (b Belief) Events() (events []Action) {
 		}
 	}
 	return events
+}
+
+// Either lists some events, for a message.
+func Either(events []Action) string {
+	if len(events) == 0 {
+		return "no event"
+	}
+	const most = 8
+	var names []string
+	for _, event := range events[:min(len(events), most)] {
+		names = append(names, event.String())
+	}
+	if len(events) > most {
+		names = append(names, fmt.Sprint(len(events)-most, " more"))
+	}
+	return strings.Join(names, " or ")
 }
 
 // All reports whether every state has a property.

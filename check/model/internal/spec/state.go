@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"reflect"
@@ -129,16 +130,16 @@ func (s *State) take(mv Move, step Step) (*State, Objection) {
 
 // WhyNot says why the state does not enable an action, or does not want it.
 func (s *State) WhyNot(a Action) string {
-	why := fmt.Sprintf("%s is not among the values of its action", a)
+	var why string
 	for _, r := range s.model.Rules {
 		if r.Type != reflect.TypeOf(a.Value) || !Contains(r.Domain(s.Value), a) {
 			continue
 		}
 		if clause := r.Blocker(s.Value, a); clause != nil && clause.Steers {
 			return fmt.Sprintf("%s is legal, but the scenario wants %q", a, clause.Name)
-		} else if clause != nil {
+		} else if clause != nil && (why == "" || !clause.Derived) {
 			why = fmt.Sprintf("%s is not enabled, since %q is false", a, clause.Name)
 		}
 	}
-	return why
+	return cmp.Or(why, fmt.Sprintf("%s is not among the values of its action here", a))
 }

@@ -36,7 +36,7 @@ func describe(v any) (text, objects string) {
 	case error:
 		return fmt.Sprintf("error %q", fmt.Sprint(v)), ""
 	}
-	schema, h := bind.Describe(v)
+	schema, h := plain(v)
 	state := render.Input(schema, h)
 	if lines := strings.Split(strings.TrimSpace(state.String()), "\n"); len(lines) > 1 {
 		objects = " where " + strings.Join(lines[1:], ", ")
@@ -44,22 +44,47 @@ func describe(v any) (text, objects string) {
 	return state.Value(&h.Objects[0].Elems[0]), objects
 }
 
+// plain describes a value without its spare capacity, which is no part of a state.
+func plain(v any) (*heap.Schema, *heap.Heap) {
+	schema, h := bind.Describe(v)
+	for i := range h.Objects {
+		visit(&h.Objects[i], func(v *heap.Value) { v.Spare = 0 })
+	}
+	return schema, h
+}
+
+func visit(v *heap.Value, f func(*heap.Value)) {
+	f(v)
+	for _, parts := range [][]heap.Value{v.Keys, v.Elems} {
+		for i := range parts {
+			visit(&parts[i], f)
+		}
+	}
+}
+
 // File writes a list of values as Go literals, one after another.
 type File struct {
 	*render.GoFile
-	state *render.State
-	rest  []heap.Value
+	schema *heap.Schema
+	state  *render.State
+	rest   []heap.Value
 }
 
 // NewFile returns a file of the package with the given import path, whose imports avoid the reserved names.
 func NewFile(pkg string, values []any, reserved ...string) *File {
-	schema, h := bind.Describe(values)
-	return &File{render.NewGoFile(schema, pkg, reserved...), render.Input(schema, h), h.Objects[0].Elems[0].Elems}
+	schema, h := plain(values)
+	return &File{render.NewGoFile(schema, pkg, reserved...), schema, render.Input(schema, h), h.Objects[0].Elems[0].Elems}
 }
 
 // Next returns the literal for the next value, if it has one.
 func (f *File) Next() (string, bool) {
 	v := &f.rest[0]
 	f.rest = f.rest[1:]
+	// A literal would leave out an error, a time or a func, and so stand for another value.
+	whole := true
+	visit(v, func(part *heap.Value) { whole = whole && (part.Nil || f.schema.Type(part.Type).Kind != heap.Opaque) })
+	if !whole {
+		return "", false
+	}
 	return f.Literal(f.state, v)
 }
