@@ -208,6 +208,7 @@ func (x *exploration) fail(ctx context.Context, suspect *stepper.Suspect, seen *
 	default:
 		f = check.Explain(c.Outcome, x.Draw)
 	}
+	f.Input, f.After, f.Diff = abridge(f.Input), abridge(f.After), abridge(f.Diff)
 	if c.Failures < max(c.Runs, 1) {
 		f.Flaky = &check.Flaky{Runs: c.Runs, Failures: c.Failures}
 	}
@@ -220,6 +221,21 @@ func (x *exploration) fail(ctx context.Context, suspect *stepper.Suspect, seen *
 	x.report.Verdict, x.report.Failure = check.Failed, f
 	x.report.Start, x.report.Calls = s.describe()
 	return nil
+}
+
+// abridge keeps a pre-filled state from flooding the report. The calls tell it in full.
+func abridge(state string) string {
+	const mostLines, mostRunes = 40, 200
+	lines := strings.SplitAfter(state, "\n")
+	if extra := len(lines) - 1 - mostLines; extra > 1 {
+		lines = append(lines[:mostLines], fmt.Sprintf("... %d more lines\n", extra))
+	}
+	for i, line := range lines {
+		if runes := []rune(line); len(runes) > mostRunes {
+			lines[i] = string(runes[:mostRunes]) + " ...\n"
+		}
+	}
+	return strings.Join(lines, "")
 }
 
 // judge gives the verdict on a search that found no failure.
@@ -237,6 +253,9 @@ func (x *exploration) judge(p stepper.Progress) {
 	}
 	if p.Escapes > 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("calls that left the bound were checked, and went no further; the first made %s", p.Extent))
+	}
+	if x.Fill == nil && p.Escapes > 0 && p.Depth == 1 {
+		r.Notes = append(r.Notes, "no call stayed within the bound, so little was explored; raise it, or start from pre-filled states with --sizes")
 	}
 	if x.Fill != nil {
 		var fills []string

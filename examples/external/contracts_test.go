@@ -11,11 +11,17 @@ import (
 	"testing"
 )
 
-func TestContracts(t *testing.T) {
+func buildTestera(t *testing.T) string {
+	t.Helper()
 	testera := filepath.Join(t.TempDir(), "testera.exe")
 	if out, err := exec.Command("go", "build", "-C", "../..", "-o", testera, "./cmd/testera").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
+	return testera
+}
+
+func TestContracts(t *testing.T) {
+	testera := buildTestera(t)
 	// failures returns the kind of each failure by target, and the exit status.
 	failures := func(modfile string, packages ...string) (map[string]string, int) {
 		cmd := exec.Command(testera, append([]string{"check", "--json", "--bound", "5"}, packages...)...)

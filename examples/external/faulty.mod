@@ -6,7 +6,9 @@ go 1.24.0
 require (
 	github.com/dominikbraun/graph v0.16.0
 	github.com/emirpasic/gods v1.7.0
+	github.com/gammazero/deque v1.2.0
 	github.com/hashicorp/go-immutable-radix v1.3.0
+	github.com/tidwall/btree v1.2.1
 	github.com/zyedidia/generic v0.2.0
 )
 

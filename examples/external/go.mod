@@ -5,6 +5,7 @@ go 1.24.0
 require (
 	github.com/dominikbraun/graph v0.16.1
 	github.com/emirpasic/gods v1.18.1
+	github.com/gammazero/deque v1.2.1
 	github.com/google/btree v1.1.3
 	github.com/hashicorp/go-immutable-radix v1.3.1
 	github.com/tidwall/btree v1.8.2
