@@ -21,7 +21,7 @@ func TestPrefilledStates(t *testing.T) {
 			Verdict, Kind string
 			Calls         []string
 		}) {
-			cmd := exec.Command(testera, "explore", "--json", "--type", c.typ, "--sizes", c.sizes, c.pkg)
+			cmd := exec.Command(testera, "explore", "--json", "--tags", "explore", "--type", c.typ, "--sizes", c.sizes, c.pkg)
 			cmd.Env, cmd.Stderr = append(os.Environ(), "GOFLAGS=-modfile="+modfile), os.Stderr
 			out, _ := cmd.Output()
 			if err := json.Unmarshal(out, &report); err != nil {

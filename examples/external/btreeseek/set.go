@@ -1,9 +1,13 @@
+//go:build explore
+
 // Package btreeseek checks the iterator of github.com/tidwall/btree.
 //
 // A node holds over a hundred keys before it splits, so at a small bound every
 // tree is one leaf. Pre-filled states have several:
 //
-//	testera explore --type Set --sizes 0..300 ./btreeseek
+//	testera explore --tags explore --type Set --sizes 0..300 ./btreeseek
+//
+// The build tag hides it from testera check, which has no invariant to build inputs from.
 package btreeseek
 
 import "github.com/tidwall/btree"

@@ -1,9 +1,13 @@
+//go:build explore
+
 // Package dequecopy keeps github.com/gammazero/deque in step with a slice.
 //
 // A deque's buffer has room for at least 16 items, so nothing about a full one
 // shows at a small bound. Pre-filled states get there:
 //
-//	testera explore --type Pair --sizes 0..40 ./dequecopy
+//	testera explore --tags explore --type Pair --sizes 0..40 ./dequecopy
+//
+// The build tag hides it from testera check, which has no invariant to build inputs from.
 package dequecopy
 
 import (
