@@ -18,6 +18,9 @@ type interval struct{ from, to path }
 // the size of its diagram and the delay before an interrupt is noticed.
 const batchWork = 8 << 20
 
+// maxBatch keeps the counts of solutions far from overflow.
+const maxBatch = 1 << 48
+
 // explorer searches intervals of one plan. It is for one goroutine.
 type explorer struct {
 	state

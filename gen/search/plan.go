@@ -9,6 +9,13 @@ import (
 
 // Plan is a problem made ready for searching. Goroutines may share it.
 type Plan struct {
+	reduced
+	// empty is set as soon as anyone knows that there is no solution.
+	empty atomic.Bool
+}
+
+// reduced is what deduction has left of a problem.
+type reduced struct {
 	*network
 	clauses []triple
 	// cells are those that still have a choice to make, and settled is the choices of the others.
@@ -19,8 +26,6 @@ type Plan struct {
 	// partial is set if inputs outside the cells remain, so that only a solver can confirm a solution.
 	partial   bool
 	newFilter func() Filter
-	// empty is set as soon as anyone knows that there is no solution.
-	empty atomic.Bool
 }
 
 // openCell is the part of a cell's choices that deduction has left.
@@ -63,7 +68,7 @@ func (f *Facts) Plan() *Plan {
 	if f.Contradictory() {
 		return Empty()
 	}
-	plan := &Plan{newFilter: f.problem.NewFilter}
+	plan := &Plan{reduced: reduced{newFilter: f.problem.NewFilter}}
 	folded := newFolder([]level{-1}, 0)
 	// From here on, levels count only open cells and variables only open ones.
 	openLevels := make([]level, len(f.problem.Cells))

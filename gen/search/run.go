@@ -255,7 +255,7 @@ func (r *runner[R]) search(ctx context.Context, u *unit[R], s *searcher) error {
 	want := min(max(batchTime, start.Sub(r.began)/32), 16*batchTime)
 	took := max(time.Since(start), want/8)
 	if fits := int64(float64(found.Count) * float64(want) / float64(took)); took > 4*want || fits > s.maxCount {
-		s.maxCount = min(max(fits, 1), 1<<48)
+		s.maxCount = min(max(fits, 1), maxBatch)
 	}
 	return err
 }

@@ -15,31 +15,33 @@ type particle struct {
 // sample returns about so many particles, in order, whose weights estimate how
 // the solutions are spread. It is the same on every machine.
 //
-// Each round replaces every particle by its children, and then merges light
-// neighbours, so the sample follows the solutions however lopsided the search is.
+// It goes through the cells in order. At each it replaces every particle by its
+// children, and then merges light neighbours, so the sample follows the
+// solutions however lopsided the search is.
 func (p *Plan) sample(ctx context.Context, size int) ([]particle, error) {
-	if p.empty.Load() {
-		return nil, nil
-	}
 	w := walker{state: newState(p)}
 	random := rand.New(rand.NewPCG(1, 2))
-	for particles := []particle{{weight: 1}}; ; {
-		var children []particle
+	particles := []particle{{weight: 1}}
+	for depth := range p.cells {
+		particles = thin(particles, size, random)
+		children := make([]particle, 0, 2*len(particles))
 		for _, parent := range particles {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			children = w.appendChildren(children, parent)
+			if len(parent.path) > depth {
+				children = append(children, parent)
+			} else {
+				children = w.appendChildren(children, parent)
+			}
 		}
 		if len(children) == 0 {
-			// Solutions are rare, if there are any. These still say where the work is.
-			return particles, nil
+			// Solutions are rare, if there are any. The parents still say where the work is.
+			break
 		}
-		if !slices.ContainsFunc(children, func(c particle) bool { return len(c.path) < len(p.cells) }) {
-			return children, nil
-		}
-		particles = thin(children, size, random)
+		particles = children
 	}
+	return particles, nil
 }
 
 // walker goes from node to node of the search, keeping the decisions that they share.
@@ -51,9 +53,6 @@ type walker struct {
 
 func (w *walker) appendChildren(children []particle, parent particle) []particle {
 	depth := len(parent.path)
-	if depth == len(w.chosen) {
-		return append(children, parent)
-	}
 	w.moveTo(parent.path)
 	w.eachValue(depth, 0, len(w.plan.cells[depth].choices), func() bool {
 		end := depth

@@ -301,3 +301,33 @@ type anything struct{}
 
 func (anything) Set(int, int)    {}
 func (anything) Admits(int) bool { return true }
+
+// Sequences that never fall make a lopsided search: most begin with the first value.
+func TestParticlesDivideALopsidedSearchEvenly(t *testing.T) {
+	c := circuit.New()
+	p := &Problem{Circuit: c, Cells: newCells(c, slices.Repeat([]int{9}, 9)...), Root: circuit.True}
+	for i, cell := range p.Cells[1:] {
+		for value := range cell.Choices {
+			p.Root = c.And(p.Root, c.Implies(p.Cells[i].From(value), cell.From(value)))
+		}
+	}
+	plan := compile(t, p)
+	all, _ := run(t, plan.Stages(), Options{}, len(p.Cells))
+	counted, exact, err := plan.census(t.Context(), 256, censusWork)
+	sampled, sampleErr := plan.sample(t.Context(), 1024)
+	if len(all) != 24310 || !exact || err != nil || sampleErr != nil {
+		t.Fatalf("%d solutions; census %v, %v; sample %v", len(all), exact, err, sampleErr)
+	}
+	for tolerance, particles := range map[float64][]particle{1e-9: counted, 0.1: sampled} {
+		before := 0.0
+		for _, at := range particles {
+			rank, _ := slices.BinarySearchFunc(all, at.path, func(choices []uint32, to path) int {
+				return slices.CompareFunc(choices, to, func(choice uint32, value int32) int { return int(choice%width) - int(value) })
+			})
+			if miss := before/totalWeight(particles) - float64(rank)/float64(len(all)); max(miss, -miss) > tolerance {
+				t.Fatalf("%v is placed wrong by %.3f of the whole", at.path, miss)
+			}
+			before += at.weight
+		}
+	}
+}

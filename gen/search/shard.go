@@ -7,18 +7,26 @@ import (
 
 const (
 	// A sample has this many particles for each shard, which keeps their sizes within some tens of percent.
-	particlesPerShard = 32
-	minParticles      = 256
+	particlesPerShard = 128
+	minParticles      = 512
+	// A census may take this much work for each shard, which is about what the sample would.
+	censusWork, maxCensusWork = 4 << 20, 256 << 20
 	// A shard takes this many pieces of each stage, in case inputs cost more in one part than in another.
 	piecesPerShard = 2
 )
 
 // share returns the intervals of a stage that belong to a shard, and the
-// particles in them. Every shard draws the same sample and cuts it into pieces
-// of equal weight, so they need not talk, and none searches another's pieces.
+// particles in them. Every shard finds the same particles, with a bounded
+// effort, and cuts them into pieces of equal weight. So they need not talk.
 func (o *Options) share(ctx context.Context, stage int, plan *Plan) ([]interval, []particle, error) {
 	shards := max(o.Shards, 1)
-	particles, err := plan.sample(ctx, max(minParticles, particlesPerShard*shards))
+	if plan.empty.Load() {
+		return nil, nil, nil
+	}
+	particles, exact, err := plan.census(ctx, int64(max(minParticles, 16*shards)), min(censusWork*int64(shards), maxCensusWork))
+	if !exact && err == nil {
+		particles, err = plan.sample(ctx, max(minParticles, particlesPerShard*shards))
+	}
 	if err != nil {
 		return nil, nil, err
 	}
