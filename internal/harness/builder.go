@@ -63,7 +63,7 @@ func (b *builder) build(ctx context.Context, set *Set, patterns []string) error 
 		return err
 	}
 	cache := cache{dir: filepath.Join(b.env["GOCACHE"], "testera")}
-	hashes := newHasher(b)
+	hashes := &hasher{builder: b, graph: b.graph}
 	releases := make([]func(), len(roots))
 	tasks.SetLimit(runtime.GOMAXPROCS(0))
 	for i, root := range roots {
@@ -149,13 +149,24 @@ func (b *builder) provide(ctx context.Context, cache cache, hashes *hasher, root
 		if err := b.compile(ctx, root, binary, scratch); err != nil {
 			return err
 		}
-		// What is stored under this key must have been built from the files that it stands for.
-		if again, err := newHasher(b).identify(root); err != nil || again != id {
-			return errors.New("files changed during the build; run the command again")
-		}
-		return nil
+		return b.confirmUnchanged(ctx, root, id)
 	})
 	return release, err
+}
+
+// confirmUnchanged makes sure that a new binary was built from the files that its key stands for.
+func (b *builder) confirmUnchanged(ctx context.Context, root *gotool.Package, id identity) error {
+	graph, err := b.tool.List(ctx, []string{root.ImportPath})
+	if err != nil {
+		return err
+	}
+	if len(graph.Roots) == 1 && graph.Roots[0].Module != nil {
+		hashes := &hasher{builder: b, graph: graph}
+		if again, err := hashes.identify(graph.Roots[0]); err == nil && again == id {
+			return nil
+		}
+	}
+	return errors.New("files changed during the build; run the command again")
 }
 
 // isEditable is false for a package of the standard library or the module cache, whose files never change.

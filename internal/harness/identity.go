@@ -30,10 +30,9 @@ type identity struct {
 // A hasher reads each package once.
 type hasher struct {
 	*builder
+	graph    *gotool.Graph
 	packages sync.Map // *gotool.Package to its func() (string, error)
 }
-
-func newHasher(b *builder) *hasher { return &hasher{builder: b} }
 
 func (h *hasher) identify(root *gotool.Package) (identity, error) {
 	generator, err := generatorID()
