@@ -29,11 +29,7 @@ func (f *callee) arity() int {
 	case f.function == nil:
 		return 1
 	}
-	n := 0
-	for _, d := range f.function.Params {
-		n += len(d.Names)
-	}
-	return n
+	return f.function.Arity()
 }
 
 // String spells the callee with its parameters.

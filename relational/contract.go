@@ -50,6 +50,7 @@ func NewContracts(world *World, files []*File) (_ *Contracts, err error) {
 	for _, name := range []string{"integer", "sequniv", "boolean", "shapes"} {
 		opened["util/"+name] = c.openLibrary("contract/"+name, name)
 	}
+	opened["util/relation"] = c.openLibrary("util/relation", "relation")
 	c.module.open("seq", opened["util/sequniv"], false)
 	for _, file := range files {
 		// The files of a package see each other whether or not they say so.
@@ -99,11 +100,11 @@ func (c *Contracts) open(o *syntax.Open, opened map[string]*module) {
 	m := opened[key]
 	switch {
 	case m != nil:
-	case key == "util/relation", key == "util/ternary":
+	case key == "util/ternary":
 		m = c.openLibrary(name, alias)
 	case name == "util/graph" && len(o.Args) == 1:
-		c.open(&syntax.Open{Path: syntax.Ident{Name: "util/relation"}}, opened)
 		m = c.openLibrary(name, alias)
+		m.open("rel", opened["util/relation"], true)
 		// If this world lacks the type, nothing in it can call the module.
 		if nodes := c.module.findSigs(o.Args[0].Name); len(nodes) > 0 {
 			m.params[libraryFile(name).Params[0].Name] = nodes[0]
@@ -111,8 +112,8 @@ func (c *Contracts) open(o *syntax.Open, opened map[string]*module) {
 	case opened[alias] == c.module:
 		m = c.module
 	default:
-		syntax.Fail(o.Path.Pos, "a contract cannot open %s; it can open util/relation, util/ternary and util/graph[T], "+
-			"and it sees integers, sequences, booleans, shapes and its package's other files with no open", key)
+		syntax.Fail(o.Path.Pos, "a contract cannot open %s; it can open util/ternary and util/graph[T], "+
+			"and it sees integers, sequences, booleans, relations, shapes and its package's other files with no open", key)
 	}
 	opened[key] = m
 	if o.Alias != "" {

@@ -59,7 +59,7 @@ const insertion = `
 const treeFile = `
 open util/relation as rel
 open util/graph[node]
-
+open util/ternary
 fun nodes[t: Tree]: set node { t.root.*(left + right) }
 fun nodes[l: List]: set cell { l.head.*next }
 fun nodes[m: Missing]: set node { m.what }
@@ -105,7 +105,7 @@ post (result.parent.key)' = 3
 post after all n: result.^parent | n.key < result.key
 post no old[result.key] and no (result & node).key
 post xs[at] = 3 and t.root.children[at].key = 3
-post ok = True and isTrue[ok] and Not[ok] = False and ok in Bool
+post ok = boolean/True and isTrue[ok] and Not[ok] = False and ok in Bool
 pre t.size = size[t] and l.size = #nodes[l] and l.size = #l.nodes
 pre t.root.left.depth = 1
 pre min[t] = 99 and min[keys[t]] = 1
@@ -139,7 +139,7 @@ pre shapes[0].area = 3 and shapes[1].area = 4 and plus[shapes[0].area, 1] = 4 an
 pre some shapes[0] & Circle and shapes.elems in Shape
 pre #one_/Item = 1 and no one_/Item & two/Item and main/Tree = t
 pre no iden & ^next and next in cell -> lone cell and next in cell lone -> cell and xs in Int -> lone Int
-pre rel/acyclic[next, cell] and dom[next] = l.head and treeRootedAt[below, t.root]
+pre ternary/mid[children] = 0 + none + 1 and dag[below] and rel/acyclic[next, cell] and dom[next] = l.head and treeRootedAt[below, t.root]
 pre one n: node | no n.parent
 pre lone a, b: node | a.left = b
 pre no disj a, b: node | a.key = b.key

@@ -104,6 +104,7 @@ func TestLimits(t *testing.T) {
 		"parentheses": {sig + "fact { some " + strings.Repeat("(", 50_000), "nested more deeply"},
 		"joins":       {sig + "fact { some A" + strings.Repeat(".r", 50_000) + " }", "nested more deeply"},
 		"arity":       {sig + "fact { some A" + strings.Repeat(" -> A", 16) + " }", "more columns"},
+		"parameters":  {sig + "pred p[x" + chain(300, ", x%d // %d") + ": A] {}", "more parameters"},
 		"ancestors":   {"sig S0 {}\n" + chain(200, "sig S%d extends S%d {}"), "more ancestors"},
 		"sigs":        {chain(6000, "sig S%d, T%d {}"), "more sigs"},
 		"modules":     {chain(1001, "open util/graph[S%[1]d] sig S%[1]d {} // %d"), "more modules"},
@@ -112,6 +113,7 @@ func TestLimits(t *testing.T) {
 		"call depth":  {sig + "pred p0 {}\n" + chain(25_000, "pred p%d { p%d }") + "run p25000", "more deeply"},
 
 		"many facts":   {text: sig + chain(5000, "fact F%d { all a: A | #a.r < %d }")},
+		"one name":     {text: "sig S0 {}" + chain(2000, "sig S%d { n: S%d }") + "fact { some S9.n.n }"},
 		"long union":   {text: chain(2000, "one sig S%d {} // %d") + "fact { some none " + chain(2000, "+ S%d // %d") + "}"},
 		"shared calls": {text: sig + "fun f0[x: A]: A { x }\n" + chain(60, "fun f%d[x: A]: A { f%[2]d[x] + f%[2]d[x].r }") + "run f60"},
 		"shared lets":  {text: sig + "fact { let x0 = A " + chain(60, ", x%d = x%[2]d + x%[2]d.r") + "| some x60 }"},

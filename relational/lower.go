@@ -188,7 +188,7 @@ func (l *lowerer) compute(t *term, f frame) value {
 		return value{Node: equal(sides[0], sides[1])}
 	case syntax.In:
 		limit := l.limit(t.args[1], f)
-		refuseStandIn(t, f, limit.standIn && !(isUniform(t.args[0].typ) && t.args[0].typ.overlaps(t.args[1].typ)))
+		refuseStandIn(t, f, limit.standIn && (!isUniform(t.args[0].typ) || !t.args[0].typ.overlaps(t.args[1].typ)))
 		return value{Node: l.within(l.finite(t.args[0], f), limit, f.blame(t.args[1]))}
 	case syntax.Disjoint:
 		return value{Node: and(disjoint(operands(l.finite))...)}

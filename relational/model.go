@@ -2,6 +2,7 @@ package relational
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/testera-go/testera/relational/core"
 	"github.com/testera-go/testera/relational/syntax"
@@ -145,13 +146,14 @@ func LoadModel(path string) (_ *Model, err error) {
 		return nil, err
 	}
 	start := core.Pos{File: path, Line: 1, Column: 1}
-	if len(file.Sigs)+len(file.Params)+len(file.Commands) == 0 {
+	if len(file.Sigs)+len(file.Params)+len(file.Commands) == 0 && !slices.ContainsFunc(file.Opens, opensOwnFile) {
 		return nil, core.Errorf(start, "this file has no sig and no command, so it is no model; if it holds the preds of contracts, check its Go package")
 	}
 	defer syntax.Recover(&err)
 	l := &loader{
 		Model: &Model{}, checker: &checker{}, files: map[string]*syntax.File{filepath.Clean(path): file},
-		sigs: map[*sig]*declaredSig{}, builtinSigs: map[string]*declaredSig{}, assertions: map[claimKey]*term{},
+		sigs: map[*sig]*declaredSig{}, builtinSigs: map[string]*declaredSig{},
+		fieldOwners: map[fieldKey]*sig{}, assertions: map[claimKey]*term{},
 	}
 	l.declareBuiltins()
 	root := l.instantiate(file, nil, "", start)

@@ -27,10 +27,11 @@ type loader struct {
 	sigs        map[*sig]*declaredSig
 	builtinSigs map[string]*declaredSig
 	// ordered lists the sigs, each after its parents.
-	ordered    []*declaredSig
-	classes    map[*class]*ModelSig
-	fields     []declaredField
-	assertions map[claimKey]*term
+	ordered     []*declaredSig
+	classes     map[*class]*ModelSig
+	fields      []declaredField
+	fieldOwners map[fieldKey]*sig
+	assertions  map[claimKey]*term
 }
 
 type claimKey struct {
@@ -133,6 +134,8 @@ func (l *loader) openAll(m *instance) {
 		implicit("seq", "util/sequniv")
 	}
 }
+
+func opensOwnFile(o *syntax.Open) bool { return libraryFile(o.Path.Name) == nil }
 
 // withAliases gives an open with no alias the last part of its path, if that is free.
 func withAliases(file *syntax.File) []syntax.Open {

@@ -222,17 +222,32 @@ func (l *loader) declareFields(s *declaredSig, defined bool) {
 	}
 }
 
+// fieldKey stands for the fields of one name whose sig is a class or, if below is set, lies within it.
+type fieldKey struct {
+	name  string
+	class *class
+	below bool
+}
+
+// refuseClash refuses a field if an atom of its sig could have another of the same name.
 func (l *loader) refuseClash(s *declaredSig, name syntax.Ident) {
-	for _, m := range l.instances {
-		for _, other := range m.fields[name.Name] {
-			l.checker.spend(site{Source: &core.Source{Pos: name.Pos}}, 1)
-			if other.owner == s.sig {
-				syntax.Fail(name.Pos, "the field %s is declared twice", name.Name)
-			}
-			if other.owner.typ.overlaps(s.sig.typ) {
-				syntax.Fail(name.Pos, "%s and %s may share atoms, so they cannot both have a field %s", other.owner.name, s.sig.name, name.Name)
-			}
+	var claims []fieldKey
+	for _, p := range s.sig.typ.products {
+		other := l.fieldOwners[fieldKey{name.Name, p[0], true}]
+		claims = append(claims, fieldKey{name.Name, p[0], false})
+		for above := p[0]; above != nil; above = above.parent {
+			other = cmp.Or(other, l.fieldOwners[fieldKey{name.Name, above, false}])
+			claims = append(claims, fieldKey{name.Name, above, true})
 		}
+		if other == s.sig {
+			syntax.Fail(name.Pos, "the field %s is declared twice", name.Name)
+		} else if other != nil {
+			syntax.Fail(name.Pos, "%s and %s may share atoms, so they cannot both have a field %s", other.name, s.sig.name, name.Name)
+		}
+	}
+	l.checker.spend(site{Source: &core.Source{Pos: name.Pos}}, len(claims))
+	for _, key := range claims {
+		l.fieldOwners[key] = s.sig
 	}
 }
 

@@ -34,7 +34,7 @@ func (c *checker) name(at site, name string, global bool, where position) *term 
 	} else {
 		r.inModel(name)
 	}
-	if len(r.found) == 0 && r.fault == nil {
+	if c.spend(at, len(r.found)/2); len(r.found) == 0 && r.fault == nil {
 		c.refuseName(at, name)
 	}
 	return choice(at, r.found, r.fault)
@@ -166,15 +166,16 @@ func (r *readings) inContract(name string) {
 	if name == "old" {
 		r.found = append(r.found, r.mention(r.at, primitives[name], libraryRank))
 	}
-	if predeclared := predeclared[name]; predeclared != nil {
-		r.addLeaf(predeclared, name, libraryRank)
+	if home, base := m.qualifier(name); home != nil && predeclared[base] != nil {
+		r.addLeaf(predeclared[base], name, libraryRank)
 	}
 }
 
 // goHabits explain the names that people bring from Go.
 var goHabits = map[string]string{
 	"nil": "nil is none, and x == nil is no x", "len": "the length of xs is #xs", "length": "the length of xs is #xs",
-	"contains": "write x in xs.elems", "error": "write univ", "cap": "capacity is not visible to formulas",
+	"contains": "write x in xs.elems", "error": "write univ",
+	"prevs": "the integers have no end, so write range[low, high]", "nexts": "the integers have no end, so write range[low, high]", "cap": "capacity is not visible to formulas",
 	"true": "write True", "false": "write False", "float64": "write Float", "float32": "write Float", "any": "write univ",
 	"int64": "write Int", "int32": "write Int", "uint": "write Int", "uint64": "write Int", "byte": "write Int", "rune": "write Int",
 	"this": "it stands for the object in an invariant; elsewhere use the receiver's name",

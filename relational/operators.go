@@ -19,7 +19,7 @@ func (c *checker) build(model *term, args ...*term) *term {
 	for _, arg := range t.args {
 		t.ambiguous = t.ambiguous || arg.ambiguous
 		t.penalty += arg.penalty
-		c.spend(t.at, len(arg.typ.products)*len(t.typ.products)/4)
+		c.spend(t.at, len(arg.typ.products)*len(t.typ.products)/32)
 	}
 	t.isField = (t.op == syntax.Dot || t.op == syntax.Prime) && t.args[len(args)-1].isField
 	if slices.ContainsFunc(t.typ.products, func(p product) bool { return len(p) > maxArity }) {

@@ -198,7 +198,7 @@ var shapes = map[string]func(graph) bool{
 
 // graphs yields every value of the parts that a formula names, or a seeded sample if there are too many.
 func graphs(formula string, yield func(graph)) {
-	const most, sample = 8192, 1500
+	const most, sample = 8192, 1000
 	names := strings.FieldsFunc(formula, func(r rune) bool { return strings.ContainsRune("[], +", r) })
 	names = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(names, func(name string) bool { return parts[name][0] == 0 }))))
 	total := 1

@@ -64,7 +64,7 @@ func (s site) fail(format string, args ...any) { syntax.Fail(s.Pos, format, args
 // quote returns the text, cut to a length that suits a message.
 func (s site) quote() string {
 	const most = 60
-	text := []rune(strings.Join(strings.Fields(s.Text), " "))
+	text := []rune(strings.Join(strings.Fields(s.Text[:min(len(s.Text), 16*most)]), " "))
 	if len(text) > most {
 		return string(text[:most]) + "..."
 	}

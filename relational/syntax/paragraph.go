@@ -123,6 +123,7 @@ func (p *parser) function(private bool) *Func {
 	}
 	f.Ident = p.ident()
 	f.Params = append(f.Params, parameters(p, p.decl)...)
+	checkParams(f.Ident, f.Arity())
 	if isFun {
 		p.expect(":")
 		f.Result = asBound(p.expr())
@@ -131,9 +132,16 @@ func (p *parser) function(private bool) *Func {
 	return f
 }
 
+func checkParams(of Ident, count int) {
+	if count > maxParams {
+		Fail(of.Pos, "%s has more parameters than the limit of %d", of.Name, maxParams)
+	}
+}
+
 func (p *parser) macro(private bool) *Macro {
 	p.advance()
 	m := &Macro{Ident: p.ident(), Params: parameters(p, p.ident), Private: private}
+	checkParams(m.Ident, len(m.Params))
 	if p.accept("=") {
 		m.Body = p.expr()
 	} else {

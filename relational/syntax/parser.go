@@ -15,6 +15,8 @@ const (
 	// MaxNesting bounds the height of an expression, which later passes
 	// recurse over. A chain such as a + b + c is as high as it is long.
 	MaxNesting = 10_000
+	// maxParams bounds the parameters of a function or a macro, as a call takes them one at a time.
+	maxParams = 256
 )
 
 // ParseFile parses a module. Of a file named *.md, or one that starts with

@@ -184,6 +184,15 @@ type Func struct {
 	Private      bool
 }
 
+// Arity returns the number of parameters.
+func (f *Func) Arity() int {
+	n := 0
+	for _, d := range f.Params {
+		n += len(d.Names)
+	}
+	return n
+}
+
 // Macro is a let at the top level.
 type Macro struct {
 	Ident
