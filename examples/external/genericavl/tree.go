@@ -4,10 +4,8 @@ package genericavl
 
 import "github.com/zyedidia/generic/avl"
 
-func ascending(a, b int) bool { return a < b }
-
 //testera:invariant isAVL[this]
-//testera:domain less ascending
+//testera:domain less func(a, b int) bool { return a < b }
 //testera:domain node.value 0..1
 type Tree = avl.Tree[int, int]
 

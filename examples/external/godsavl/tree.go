@@ -1,15 +1,10 @@
 // Package godsavl checks the AVL tree of github.com/emirpasic/gods.
 package godsavl
 
-import (
-	"github.com/emirpasic/gods/trees/avltree"
-	"github.com/emirpasic/gods/utils"
-)
-
-var byInt = utils.IntComparator
+import "github.com/emirpasic/gods/trees/avltree"
 
 //testera:invariant isAVL[this]
-//testera:domain Comparator byInt
+//testera:domain Comparator avltree.NewWithIntComparator().Comparator
 //testera:domain Node.Value 0..1
 type Tree = avltree.Tree
 
