@@ -15,7 +15,7 @@ func now() float64 { return float64(time.Since(epoch)) }
 type calibration struct{ cost, window float64 }
 
 var calibrated = sync.OnceValue(func() calibration {
-	const readings, leastWindow = 100, 500
+	const readings, leastWindow = 100, 200
 	cost, tick := math.Inf(1), math.Inf(1)
 	for range 20 {
 		start := now()
@@ -31,7 +31,8 @@ var calibrated = sync.OnceValue(func() calibration {
 		}
 		tick = min(tick, next-start)
 	}
-	return calibration{cost, max(leastWindow, 20*tick)}
+	// Where every reading differs from the last, what seemed a tick was only the cost of reading.
+	return calibration{cost, max(leastWindow, 8*cost, 20*(tick-cost))}
 })
 
 // mostCopies limits the memory of one measurement.
@@ -41,7 +42,7 @@ const mostCopies = 1 << 16
 func callsFor(t *task, nanos float64) int {
 	window, most := calibrated().window, float64(mostCopies)
 	if t.repeatable {
-		window, most = 2*window, math.MaxInt32 // more calls need no more building
+		window, most = 4*window, math.MaxInt32 // more calls need no more building
 	}
 	return int(min(math.Ceil(window/max(nanos, 1)), most))
 }
@@ -53,11 +54,7 @@ func (s *Stopwatch) measure(t *task) float64 {
 		if t.repeatable {
 			nanos = s.timeRepeated(t, s.build(t))
 		} else {
-			copies := make([]instance, t.calls)
-			for i := range copies {
-				copies[i] = s.build(t)
-			}
-			nanos = timeEach(t, copies)
+			nanos = timeEach(t, s.copies(t))
 		}
 		needed := callsFor(t, nanos)
 		if 2*needed <= 3*t.calls {

@@ -3,11 +3,9 @@
 package stopwatch
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"reflect"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -111,6 +109,7 @@ type Stopwatch struct {
 	mayPanic bool
 	// compared is the parameter that chooses the implementation, or -1.
 	compared int
+	layout   *layout.Layout // of the request in hand
 	progress *int64
 	job      int
 	ticks    int64
@@ -159,9 +158,10 @@ func (s *Stopwatch) Serve(l *layout.Layout, request Request) (reply Reply, err e
 			reply = Reply{Fault: &Fault{Job: s.job, Panic: fmt.Sprint(panicked), Stack: string(debug.Stack())}}
 		}
 	}()
+	s.layout = l
 	tasks := make([]task, len(request.Jobs))
 	for i, job := range request.Jobs {
-		tasks[i] = task{job: i, input: job.Heap(l), call: s.Calls[job.Call]}
+		tasks[i] = task{job: i, input: job.Heap(l), choices: job.Choices, call: s.Calls[job.Call]}
 	}
 	if request.Series > 1 {
 		if reply.Fault = s.compare(tasks, request.Series); reply.Fault != nil {
@@ -186,7 +186,10 @@ func (s *Stopwatch) Serve(l *layout.Layout, request Request) (reply Reply, err e
 	const fewestPasses, mostPasses = 3, 1000
 	for pass, end := 0, now()+float64(request.Span); pass < fewestPasses || pass < mostPasses && now() < end; pass++ {
 		for _, t := range timed {
-			t.samples = append(t.samples, s.measure(t))
+			// Two times that agree were not disturbed, and need no third unless there is time to spare.
+			if pass != fewestPasses-1 || math.Abs(t.samples[0]-t.samples[1]) > t.samples[0]/10 {
+				t.samples = append(t.samples, s.measure(t))
+			}
 		}
 	}
 	// Noise only ever adds time. The lower quartile is the least of three passes,
@@ -196,103 +199,4 @@ func (s *Stopwatch) Serve(l *layout.Layout, request Request) (reply Reply, err e
 		reply.Nanos[t.job] = t.samples[len(t.samples)/4]
 	}
 	return reply, nil
-}
-
-// A task is a job, with what has been learnt about it.
-type task struct {
-	job   int
-	input *heap.Heap
-	call  func(in, out unsafe.Pointer)
-	// repeatable is set if one copy of the input serves for any number of calls.
-	repeatable bool
-	// calls is how many are timed together.
-	calls   int
-	samples []float64
-}
-
-// An instance is a newly built input, ready for its timed call.
-type instance struct {
-	*bind.Values
-	timed func() // if the target is staged
-}
-
-func (s *Stopwatch) build(t *task) instance {
-	s.begin(t.job)
-	v, err := s.binding.Restore(t.input)
-	if err != nil {
-		panic(mistake{err})
-	}
-	if !s.staged {
-		return instance{Values: v}
-	}
-	t.call(v.In, v.Out)
-	timed := *(*func())(v.Out)
-	if timed == nil {
-		panic(mistake{errors.New("its result " + TimedResult + " is nil")})
-	}
-	return instance{v, timed}
-}
-
-func (in instance) run(t *task) {
-	if in.timed != nil {
-		in.timed()
-	} else {
-		t.call(in.In, in.Out)
-	}
-}
-
-// survives runs a function, and reports false for a panic that the contract may allow. The check has judged that.
-func (s *Stopwatch) survives(f func()) (returned bool) {
-	if s.mayPanic {
-		defer func() {
-			if panicked, ours := recover().(mistake); ours {
-				panic(panicked)
-			}
-		}()
-	}
-	f()
-	return true
-}
-
-// probe makes one call, to learn whether it panics, whether it changes its input and roughly how long it takes.
-func (s *Stopwatch) probe(t *task) bool {
-	return s.survives(func() {
-		in := s.build(t)
-		arguments := reflect.NewAt(s.binding.Target.In, in.In).Interface()
-		before := bind.AppendKey(nil, arguments)
-		nanos := timeEach(t, []instance{in})
-		t.repeatable = s.staged && s.Repeatable || !s.staged && slices.Equal(before, bind.AppendKey(nil, arguments))
-		t.calls = callsFor(t, nanos)
-	})
-}
-
-// allocations counts those of one call of each task. Go's counts are exact only
-// when the world is stopped, which is too slow to do for each call.
-func (s *Stopwatch) allocations(tasks []*task) (total Allocated) {
-	// Few enough inputs are alive at once that loaded collections fit in memory.
-	const together = 256
-	for some := range slices.Chunk(tasks, together) {
-		a := s.count(some)
-		if a.Objects > 0 { // perhaps by another goroutine, which will not do the same twice
-			again := s.count(some)
-			a = Allocated{min(a.Objects, again.Objects), min(a.Bytes, again.Bytes)}
-		}
-		total = Allocated{total.Objects + a.Objects, total.Bytes + a.Bytes}
-	}
-	return total
-}
-
-func (s *Stopwatch) count(tasks []*task) Allocated {
-	instances := make([]instance, len(tasks))
-	for i, t := range tasks {
-		instances[i] = s.build(t)
-	}
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	for i, t := range tasks {
-		s.begin(t.job)
-		instances[i].run(t)
-	}
-	runtime.ReadMemStats(&after)
-	return Allocated{after.Mallocs - before.Mallocs, after.TotalAlloc - before.TotalAlloc}
 }
