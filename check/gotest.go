@@ -38,7 +38,11 @@ func WriteGoTest(target *session.Target, setUp SetUp, seen *session.Result, f *F
 		results = append(results, "got"+strconv.Itoa(i))
 	}
 	reserved := slices.Concat(results, []string{"test", "done", "faulty", "timeout", target.Callee})
-	t := &goTest{GoFile: render.NewGoFile(target.Schema, target.Package.Path, reserved...), target: target}
+	var suffix string
+	if target.External {
+		suffix = "_test"
+	}
+	t := &goTest{GoFile: render.NewGoFile(target.Schema, target.Package.Path+suffix, reserved...), target: target}
 	statements, params, err := setUp(t.GoFile)
 	if err != nil {
 		return ""
@@ -56,17 +60,20 @@ func WriteGoTest(target *session.Target, setUp SetUp, seen *session.Result, f *F
 		opening = fmt.Sprintf("defer %[1]s.Sleep(%[1]s.Second) // for the goroutine that the call starts\n", t.Import("time"))
 		fmt.Fprintln(t, t.call)
 	case f.Kind == Panic && !seen.Outcome.Panicked:
-		fmt.Fprintf(t, "defer func() { _ = recover() }()\n%s\ntest.Error(%q)\n", t.call, "the call should have panicked")
+		fmt.Fprintf(t, "defer func() { _ = recover() }()\n%s\ntest.Fatal(%q)\n", t.call, "the call should have panicked")
 	case f.Kind == Crash || f.Kind == Panic:
 		fmt.Fprintf(t, "%s // %s: %s\n", t.call, f.Kind, firstLine(f.Message))
 	case seen.Description == "":
-		fmt.Fprintf(t, "%s\ntest.Error(%q)\n", t.call, "write a check here for: "+broken(f))
+		fmt.Fprintf(t, "%s\ntest.Fatal(%q)\n", t.call, "write a check here for: "+broken(f))
 	default:
 		helper = t.refuseState(results, seen.Description, f)
 	}
-	testing := t.Import("testing")
+	testing, body := t.Import("testing"), opening+statements+"\n"+t.String()
+	if f.Flaky != nil && f.Flaky.Failures > 0 && opening == "" {
+		body = "// The failure comes only sometimes.\nfor try := 0; try < 1000; try++ {\nfunc() {\n" + body + "}()\n}\n"
+	}
 	return formatted(fmt.Sprintf("package %s\n\n%s\nfunc Test%sCounterexample(test *%s.T) {\n%s}\n%s",
-		target.Package.Name, t.Imports(), testName(target.Name), testing, opening+statements+"\n"+t.String(), helper))
+		target.Package.Name+suffix, t.Imports(), testName(target.Name), testing, body, helper))
 }
 
 func callOf(target *session.Target, params []string) string {
@@ -102,7 +109,7 @@ func (t *goTest) refuseState(results []string, description string, f *Failure) (
 	if strconv.CanBackquote(description) {
 		literal = "`" + description + "`"
 	}
-	fmt.Fprintf(t, "%s\n\n// The parameters and results as the faulty call left them.\nconst faulty = %s\nif %s(%s) == faulty {\ntest.Error(%q, faulty)\n}\n",
+	fmt.Fprintf(t, "%s\n\n// The parameters and results as the faulty call left them.\nconst faulty = %s\nif %s(%s) == faulty {\ntest.Fatal(%q, faulty)\n}\n",
 		t.call, literal, describe, strings.Join(slices.Concat(t.params, results), ", "), "the call breaks "+broken(f)+", and leaves")
 	for _, name := range []string{"fmt", "reflect", "sort", "strings"} {
 		t.Import(name)

@@ -77,7 +77,7 @@ func TestAFailureThatDoesNotAlwaysRecurStillFails(t *testing.T) {
 	for range 30 {
 		r := checkOne(t, "Flaky", check.Config{})
 		if expect(t, r, check.Failed); r.Flaky != nil && r.Flaky.Failures > 0 {
-			expect(t, r, check.Failed, "flaky: it failed")
+			expect(t, r, check.Failed, "flaky: it failed", "try < 1000")
 			return
 		}
 	}

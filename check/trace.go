@@ -12,7 +12,9 @@ const mostFrames, mostGoroutines = 12, 8
 var (
 	goroutineHeading = regexp.MustCompile(`^goroutine \d+.* (\[[^,\]]*).*\]:$`)
 	// harnessFunc matches our functions, under whatever path they were built.
-	harnessFunc = regexp.MustCompile(`/(check/(judge|worker|model|bench)|gen/bind)[./]|/testera\.|\.testera[A-Z]|\.TestTesteraWorker|^(created by )?testing\.`)
+	harnessFunc = regexp.MustCompile(`/(check/(judge|worker|model|bench)|gen/bind)[./]|/testera\.|^(created by )?testing\.`)
+	// harnessFile matches generated code. Its functions' names would also match a closure that was inlined there.
+	harnessFile = regexp.MustCompile(`testera_(harness|external)(_test)?\.go:`)
 	// bystander matches the goroutines that run the harness and no call.
 	bystander   = regexp.MustCompile(`(?m)^created by .*/check/worker(/wire\.|\.startWatchdog)|^testing\.\(\*T\)\.Run\(|^os/signal\.`)
 	runtimeFunc = regexp.MustCompile(`^(created by )?(runtime[./]|internal/|panic\()`)
@@ -52,7 +54,7 @@ func trimFrames(stack string) string {
 		function, file := lines[i-1], lines[i]
 		switch {
 		case !strings.HasPrefix(file, "\t") || runtimeFunc.MatchString(function):
-		case harnessFunc.MatchString(function):
+		case harnessFunc.MatchString(function) || harnessFile.MatchString(file):
 			if len(frames) > 0 {
 				return strings.Join(frames, "\n")
 			}

@@ -36,9 +36,9 @@ type Target struct {
 	// Explicit is set if the target has a directive of its own.
 	Explicit bool
 	// Unusable is the text of [subject.Target.Err], and the rest are as they are there.
-	Unusable           string
-	Callee             string
-	Receiver, Variadic bool
+	Unusable                     string
+	Callee                       string
+	Receiver, Variadic, External bool
 }
 
 // Status opens a reply.

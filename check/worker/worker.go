@@ -143,7 +143,7 @@ func offer(pkg *subject.Package) *Package {
 	for _, t := range pkg.Targets {
 		target := Target{
 			Name: t.Name, Pos: t.Pos, Callable: t.Call != nil || t.Err != nil, Explicit: len(t.Directives) > 0,
-			Callee: t.Callee, Receiver: t.Receiver, Variadic: t.Variadic,
+			Callee: t.Callee, Receiver: t.Receiver, Variadic: t.Variadic, External: t.External,
 		}
 		if t.Err != nil {
 			target.Unusable = t.Err.Error()

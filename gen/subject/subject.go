@@ -55,6 +55,8 @@ type Target struct {
 	Receiver, Variadic bool
 	// Callee is the function as Go source, with any type arguments, or the method's name.
 	Callee string
+	// External is set if it is declared in the external test package.
+	External bool
 	// Call runs the function on *in and stores its results in *out.
 	Call       func(in, out unsafe.Pointer)
 	Directives []Directive

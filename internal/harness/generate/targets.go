@@ -219,7 +219,7 @@ func (g *generator) describeCall(f *file, t *target, c call) []string {
 	scope := g.newScope(f, t.object, c.typeParams, c.typeArgs)
 	scope.bindFrames(in, out, c)
 	return append(fields,
-		fmt.Sprintf("Callee: %q", callee),
+		fmt.Sprintf("Callee: %q, External: %t", callee, f.pkg == g.External),
 		fmt.Sprintf("Call: func(%s, %s %s) { %s }", inPointer, outPointer, f.qualified("unsafe", "unsafe", "Pointer"), statement),
 		"Directives: "+g.list(f, "Directive", scope.describe(directives)))
 }
