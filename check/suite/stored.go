@@ -3,6 +3,7 @@ package suite
 import (
 	"fmt"
 	"iter"
+	"os"
 	"slices"
 	"strings"
 
@@ -28,6 +29,9 @@ type Stored struct {
 // each function whose first parameter has its type; or, with no header, for
 // each function that it fits.
 func Open(path string, chosen bool) (*Stored, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is no regular file, and a corpus is read once for each target", path)
+	}
 	r, err := corpus.Open(path)
 	if err != nil {
 		return nil, err

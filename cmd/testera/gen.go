@@ -113,7 +113,11 @@ var formatsByExtension = map[string]string{
 }
 
 func (f *genFlags) settleFormat() error {
-	f.format = cmp.Or(f.format, formatsByExtension[strings.ToLower(filepath.Ext(f.path))], string(export.JSONLines))
+	extension := strings.ToLower(filepath.Ext(f.path))
+	if f.format == "" && slices.Contains([]string{".svg", ".png", ".pdf", ".csv", ".gz"}, extension) {
+		return fmt.Errorf("gen writes no %s file; the formats are %s, and html has pictures", extension, strings.Join(formatNames, ", "))
+	}
+	f.format = cmp.Or(f.format, formatsByExtension[extension], string(export.JSONLines))
 	if f.format == "json" {
 		f.format = string(export.JSONLines)
 	}

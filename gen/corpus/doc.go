@@ -21,5 +21,6 @@
 // and an array of pairs otherwise. NaN and the infinities are the strings
 // "NaN", "+Inf" and "-Inf".
 //
-// The text depends on the input alone, not on how its objects are numbered.
+// The text depends on the input alone, not on how its objects are numbered, but
+// for the order of the entries of a map whose keys are pointers.
 package corpus

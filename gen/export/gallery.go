@@ -36,6 +36,14 @@ type shelf struct {
 	Cards []*card
 }
 
+// page is what the template shows.
+type page struct {
+	corpus.Header
+	Shelves []shelf
+	IsModel bool
+	Noun    string
+}
+
 // writeGallery writes a page that draws the inputs, and needs no other file.
 func (j *job) writeGallery(ctx context.Context, w io.Writer) error {
 	if err := svg.Available(); err != nil {
@@ -61,11 +69,11 @@ func (j *job) writeGallery(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	j.Header.Version = corpus.Version
-	return template.Must(template.New("gallery").Parse(galleryText)).Execute(w, struct {
-		corpus.Header
-		Shelves []shelf
-	}{j.Header, shelves})
+	p := page{Header: j.Header, Shelves: shelves, IsModel: j.Schema == nil, Noun: "input"}
+	if p.Version = corpus.Version; p.IsModel {
+		p.Noun = "instance"
+	}
+	return template.Must(template.New("gallery").Parse(galleryText)).Execute(w, p)
 }
 
 func (j *job) draw(ctx context.Context, cards []*card) error {

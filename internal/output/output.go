@@ -29,7 +29,8 @@ func Write(path string, write func(*os.File) error) error {
 	if err == nil && old.IsDir() {
 		return &fs.PathError{Op: "write", Path: path, Err: errors.New("is a directory")}
 	}
-	if err == nil && !old.Mode().IsRegular() {
+	// These name a stream even if it goes to a file, which may have more in it.
+	if err == nil && (!old.Mode().IsRegular() || strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/")) {
 		return copyTo(path, write)
 	}
 	target := path
@@ -88,7 +89,7 @@ func copyTo(path string, write func(*os.File) error) error {
 	if _, err := f.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	device, err := os.OpenFile(path, os.O_WRONLY, 0)
+	device, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err
 	}
