@@ -174,6 +174,9 @@ func (s *setup) replay(ctx context.Context, t testing.TB, id, name string, pkg c
 
 func (s *setup) publish(t testing.TB, report *check.Report) {
 	t.Helper()
+	if report.Verdict == check.Errored && report.Target == "" {
+		report.Reason += "\nA worker runs this test again, and must reach Check in the same way, under the same name."
+	}
 	var text strings.Builder
 	_ = report.WriteText(&text, false) // a builder takes all
 	switch message := strings.TrimSpace(text.String()); {

@@ -175,6 +175,7 @@ func TestOptionsShapeTheValues(t *testing.T) {
 	always := func(answer bool) func(a, b int) bool { return func(int, int) bool { return answer } }
 	for name, c := range map[string]struct{ got, want int }{
 		"scope":           {count[*Tree](t, searchTree, testera.Scope[Tree](1)), 4},
+		"import":          {count[int](t, testera.Import("testdata/odd.als"), testera.Pre("odd[this]")), 2},
 		"values":          {count[[2]string](t, testera.Domain("this", "x", "y", "z")), 9},
 		"funcs":           {count[sorter](t, testera.Domain("less", cmp.Less[int], always(true), always(false))), 3},
 		"constants":       {count[suit](t, testera.Constant("hearts", suit(7)), testera.Constant("clubs", suit(9)), testera.Pre("this != clubs")), 1},

@@ -84,7 +84,7 @@ func checkShards(shards []*Report) error {
 	case absent == 1:
 		return fmt.Errorf("shard %s/%d is missing", list, first.Shard.Count)
 	case absent > mostNamed:
-		return fmt.Errorf("%d of %d shards are missing: %s, ...", absent, first.Shard.Count, list)
+		return fmt.Errorf("%d of %d shards are missing: %s and more", absent, first.Shard.Count, list)
 	case absent > 0:
 		return fmt.Errorf("%d of %d shards are missing: %s", absent, first.Shard.Count, list)
 	}

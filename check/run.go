@@ -80,7 +80,7 @@ func (r *run) open(ctx context.Context, packages []Package) (jobs []job, unopene
 			continue
 		}
 		for _, target := range s.Package.Targets {
-			if target.Callable && (r.Config.Run == nil || r.Config.Run.MatchString(target.Name)) {
+			if target.Callable && (r.Run == nil || r.Run.MatchString(target.Name)) {
 				jobs = append(jobs, job{pkg, s, target})
 			}
 		}
@@ -96,8 +96,8 @@ func (r *run) noTarget() error {
 	switch {
 	case r.Inputs != nil:
 		return errors.New("no target takes the stored inputs")
-	case r.Config.Run != nil:
-		return fmt.Errorf("no target matches %q; a target is named Func or Type.Method", r.Config.Run)
+	case r.Run != nil:
+		return fmt.Errorf("no target matches %q; a target is named Func or Type.Method", r.Run)
 	}
 	return errors.New("no target found: no function has a directive, and no type with an invariant has an exported method")
 }

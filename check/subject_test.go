@@ -146,7 +146,7 @@ var digits = subject.Package{Path: "example.com/digits", Name: "digits", Targets
 	})),
 	target("Misspelt", length, post("result = #ys")),
 	faulty("Panic", func() { panic("oh") }),
-	faulty("Overflow", func() { recurse() }),
+	faulty("Overflow", func() { calls = recurse() }),
 	faulty("Exit", func() { os.Exit(0) }),
 	faulty("Goexit", runtime.Goexit),
 	faulty("LatePanic", func() { go func() { time.Sleep(20 * time.Millisecond); panic("late") }() }),

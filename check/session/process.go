@@ -137,6 +137,6 @@ func (p *Process) Close(ctx context.Context) {
 	stop := context.AfterFunc(ctx, p.kill)
 	p.link.HangUp()
 	stop()
-	p.reap()
+	_ = p.reap() // it has answered every request, so how it ends says nothing of the calls
 	p.output.flush()
 }

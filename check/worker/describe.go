@@ -15,7 +15,7 @@ func describe(values ...interface{}) string {
 	var walk func(v reflect.Value, seen map[string]int) string
 	walk = func(v reflect.Value, seen map[string]int) string {
 		kind, id, parts := v.Kind(), "", []string{}
-		if kind == reflect.Ptr && !v.IsNil() {
+		if kind == reflect.Pointer && !v.IsNil() {
 			id = fmt.Sprint(v.Type(), v.Pointer())
 		} else if (kind == reflect.Map || kind == reflect.Slice) && v.Len() > 0 {
 			id = fmt.Sprint(v.Type(), v.Pointer(), v.Len())
@@ -28,7 +28,7 @@ func describe(values ...interface{}) string {
 		switch kind {
 		case reflect.Invalid:
 			return "nil"
-		case reflect.Ptr, reflect.Interface:
+		case reflect.Pointer, reflect.Interface:
 			return walk(v.Elem(), seen)
 		case reflect.Func, reflect.Chan, reflect.Uintptr, reflect.UnsafePointer:
 			return "_"

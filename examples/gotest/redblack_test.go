@@ -9,10 +9,15 @@ import (
 )
 
 var validMaps = testera.Options(
-	testera.Bound(6),
-	testera.Import("../redblack/map.als"),
-	testera.Invariant[redblack.Map]("isRedBlack[this]"),
-	testera.Range("node.value", 0, 1),
+	testera.Bound(6), testera.Range("node.value", 0, 1),
+	testera.Definitions(`
+		fun nodes[m: Map]: set node { m.root.*(left + right) }
+		fun entries[m: Map]: Int -> Int { ~(nodes[m] <: key).value }
+		fun blacksAbove[n: node]: Int { #(n.*parent & red.False) }`),
+	testera.Invariant[redblack.Map](`
+		parentLinks[root, left, right, parent] and searchOrder[root, left, right, key]
+		and size = #nodes[this] and root.red != True and no red.True.parent & red.True
+		and all a, b: { n: nodes[this] | no n.left or no n.right } | blacksAbove[a] = blacksAbove[b]`),
 )
 
 func TestDelete(t *testing.T) {

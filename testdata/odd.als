@@ -1,0 +1,1 @@
+pred odd[n: Int] { rem[n, 2] = 1 }
