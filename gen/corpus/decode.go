@@ -44,7 +44,7 @@ func Decode(schema *heap.Schema, data []byte) (*heap.Heap, error) {
 	if len(bytes.TrimSpace(data[parser.InputOffset():])) > 0 {
 		return nil, errors.New("the input is not JSON: text follows its end")
 	}
-	d := &decoder{schema: schema, heap: &heap.Heap{}, labels: map[string]*site{}}
+	d := &decoder{schema: schema, heap: &heap.Heap{Objects: make([]heap.Value, 0, 16)}, labels: map[string]*site{}}
 	d.input(tree)
 	for _, link := range d.links {
 		if d.err == nil {
@@ -82,11 +82,13 @@ type site struct {
 	addressable bool
 	// inKey marks the parts of a map's key, which no [heap.Ref] can locate.
 	inKey bool
-	field heap.Field // the nearest around the value
+	// domain and keyDomain are those of the nearest field around the value.
+	domain, keyDomain int
+	required          bool
 }
 
 func (s *site) part(index int, name string, typ heap.TypeID, addressable bool) *site {
-	return &site{outer: s, name: name, typ: typ, index: index, addressable: addressable, inKey: s.inKey, field: s.field}
+	return &site{outer: s, name: name, typ: typ, index: index, addressable: addressable, inKey: s.inKey, domain: s.domain, keyDomain: s.keyDomain}
 }
 
 func (s *site) ref() heap.Ref {
@@ -104,7 +106,9 @@ func (d *decoder) failf(at *site, format string, args ...any) {
 	}
 	var steps []string
 	for ; at != nil; at = at.outer {
-		steps = append(steps, at.name)
+		if steps = append(steps, at.name); at.name != "" && at.name[0] != '[' {
+			steps = append(steps, ".")
+		}
 	}
 	slices.Reverse(steps)
 	d.err = &MismatchError{strings.TrimPrefix(strings.Join(steps, ""), "."), fmt.Sprintf(format, args...)}
@@ -202,7 +206,7 @@ func (d *decoder) value(j any, at *site) heap.Value {
 		return given
 	}
 	if j == nil && !t.Kind.IsScalar() && t.Kind != heap.Struct && t.Kind != heap.Array {
-		if v.Nil = true; at.field.Required && at.outer.typ == d.schema.In {
+		if v.Nil = true; at.required {
 			d.failf(at, "the stored value is null, but a receiver is never nil")
 		}
 		return v
@@ -313,11 +317,11 @@ func (d *decoder) given(j any, at *site, t *heap.Type) (heap.Value, bool) {
 			switch v := &values[i]; {
 			case v.Given == 0 || v.Type != at.typ:
 				search(v.Elems)
-			case v.Text == expr && v.Given == at.field.Domain:
+			case v.Text == expr && v.Given == at.domain:
 				exact = slices.Insert(exact, 0, v)
 			case v.Text == expr:
 				exact = append(exact, v)
-			case v.Given == at.field.Domain && funcName(v.Text) == funcName(expr):
+			case v.Given == at.domain && funcName(v.Text) == funcName(expr):
 				alike = append(alike, v)
 			}
 		}
@@ -330,7 +334,7 @@ func (d *decoder) given(j any, at *site, t *heap.Type) (heap.Value, bool) {
 		return *exact[0], true
 	case len(alike) == 1:
 		return *alike[0], true
-	case t.Kind == heap.Pointer && !needsIndirection(d.schema.Type(t.Elem).Kind) && at.field.Domain == 0:
+	case t.Kind == heap.Pointer && !needsIndirection(d.schema.Type(t.Elem).Kind) && at.domain == 0:
 		return heap.Value{}, false // it is the target that is given
 	}
 	d.failf(at, "the stored value is the expression %s, which no domain of this %s lists", expr, t.Short())

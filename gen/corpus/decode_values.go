@@ -20,36 +20,50 @@ func (d *decoder) fields(j any, at *site, t *heap.Type, v *heap.Value) {
 		d.mismatch(at, j)
 		return
 	}
-	var problems, missing []string
-	known := 0
-	names := make([]string, len(t.Fields))
-	for i := range names {
-		if names[i] = d.schema.FieldName(at.typ, i); hasKey(stored, names[i]) {
+	if problem := d.compareFields(stored, at.typ); problem != "" {
+		d.failf(at, "%s", problem)
+		return
+	}
+	v.Elems = make([]heap.Value, len(t.Fields))
+	for i := range t.Fields {
+		name := d.schema.FieldName(at.typ, i)
+		part := at.part(i, name, t.Fields[i].Type, at.addressable)
+		part.domain, part.keyDomain, part.required = t.Fields[i].Domain, t.Fields[i].KeyDomain, t.Fields[i].Required
+		v.Elems[i] = d.value(stored[name], part)
+	}
+}
+
+// compareFields says how the keys of an object differ from the fields of a struct, if they do.
+func (d *decoder) compareFields(stored object, id heap.TypeID) string {
+	t, known := d.schema.Type(id), 0
+	var missing []string
+	for i := range t.Fields {
+		if name := d.schema.FieldName(id, i); name != "_" && hasKey(stored, name) {
 			known++
-		} else if names[i] != "_" {
-			missing = append(missing, names[i])
+		} else if name != "_" {
+			missing = append(missing, name)
 		}
 	}
+	if known == len(stored) && missing == nil {
+		return ""
+	}
 	owner, noun := t.Short(), "field"
-	if at.typ == d.schema.In {
+	if id == d.schema.In {
 		owner, noun = "the target", "parameter"
 	}
+	var problems []string
 	if known < len(stored) {
-		extra := slices.DeleteFunc(slices.Sorted(maps.Keys(stored)), func(name string) bool { return slices.Contains(names, name) })
-		problems = append(problems, owner+" has no "+noun+" "+strings.Join(extra, ", ")+", which is stored")
+		for i := range t.Fields {
+			if name := d.schema.FieldName(id, i); name != "_" {
+				delete(stored, name)
+			}
+		}
+		problems = append(problems, owner+" has no "+noun+" "+strings.Join(slices.Sorted(maps.Keys(stored)), ", ")+", which is stored")
 	}
 	if missing != nil {
 		problems = append(problems, owner+" has the "+noun+" "+strings.Join(missing, ", ")+", which is not stored")
 	}
-	if problems != nil {
-		d.failf(at, "%s", strings.Join(problems, "; "))
-		return
-	}
-	for i, field := range t.Fields {
-		part := at.part(i, "."+names[i], field.Type, at.addressable)
-		part.field = field
-		v.Elems = append(v.Elems, d.value(stored[names[i]], part))
-	}
+	return strings.Join(problems, "; ")
 }
 
 func (d *decoder) list(j any, at *site, t *heap.Type, v *heap.Value) {
@@ -66,6 +80,7 @@ func (d *decoder) list(j any, at *site, t *heap.Type, v *heap.Value) {
 	case t.Kind == heap.Array && len(elements) != t.Len:
 		d.failf(at, "%d elements are stored, but the type is %s", len(elements), t.Short())
 	}
+	v.Elems = slices.Grow(v.Elems, len(elements))
 	for i, element := range elements {
 		// Pointers lead into the slice that owns the storage, never into a window.
 		part := at.part(i, "["+strconv.Itoa(i)+"]", t.Elem, v.Ref == nil && (at.addressable || t.Kind == heap.Slice))
@@ -132,7 +147,7 @@ func (d *decoder) entries(j any, at *site, t *heap.Type, v *heap.Value) {
 			name = "[" + strconv.Quote(text) + "]"
 		}
 		key := at.part(i, name, t.Key, false)
-		key.field.Domain, key.inKey = key.field.KeyDomain, true
+		key.domain, key.inKey = key.keyDomain, true
 		v.Keys = append(v.Keys, d.value(pair[0], key))
 		v.Elems = append(v.Elems, d.value(pair[1], at.part(i, name, t.Elem, false)))
 	}
