@@ -77,19 +77,13 @@ type Progress struct {
 func Run(ctx context.Context, command session.Command, config Config) (*check.Report, error) {
 	began := time.Now()
 	s, err := session.Open(ctx, command, config.Options)
-	if err != nil {
-		return nil, err
+	x := &exploration{Config: config, report: &check.Report{Version: check.ReportVersion, Bound: config.Bound, Exploration: &check.Exploration{}}}
+	if err == nil {
+		defer s.Close(ctx)
+		x.report.Package, x.report.Target = s.Package.Path, s.Package.Targets[0].Name
+		err = x.makePlan(ctx, s)
 	}
-	defer s.Close(ctx)
-	x := &exploration{Config: config, report: &check.Report{
-		Version: check.ReportVersion, Package: s.Package.Path, Target: s.Package.Targets[0].Name, Bound: config.Bound, Exploration: &check.Exploration{},
-	}}
-	defer func() {
-		for _, t := range x.targets {
-			t.Close(ctx)
-		}
-	}()
-	if err = x.makePlan(ctx, s); err == nil {
+	if err == nil {
 		err = x.run(ctx)
 	}
 	if err != nil && ctx.Err() != nil {
@@ -122,6 +116,9 @@ func (x *exploration) run(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
+	if progress.Misled {
+		return x.rebuild(ctx, p)
+	}
 	if s := progress.Suspect; s != nil {
 		return x.fail(ctx, s, &session.Result{Observation: worker.Observation{Outcome: s.Outcome}})
 	}
@@ -129,6 +126,13 @@ func (x *exploration) run(ctx context.Context) error {
 		return nil
 	}
 	return x.audit(ctx, p)
+}
+
+// rebuild starts again, without the shortcut that misled a worker.
+func (x *exploration) rebuild(ctx context.Context, misled *session.Process) error {
+	misled.Close(ctx)
+	x.plan.Rebuild = true
+	return x.run(ctx)
 }
 
 // search runs a plan to its end, and keeps the report's counts current.
@@ -172,6 +176,8 @@ func (x *exploration) trace(ctx context.Context, death *session.Death) error {
 		return err
 	}
 	switch s := progress.Suspect; {
+	case progress.Misled:
+		return x.rebuild(ctx, p)
 	case s == nil:
 		x.report.Verdict, x.report.Failure, x.report.Calls = check.Failed, check.ExplainDeath(death), []string{}
 		x.report.Message = "the calls that led to this went otherwise when made again: " + x.report.Message

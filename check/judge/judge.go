@@ -142,10 +142,11 @@ type trial struct {
 	// cases has a counter for each case, and filter stops the trial before the call.
 	cases  []int64
 	filter bool
-	// returned, if not nil, is as for [Judge.Step].
+	// These are as in a [Stepping].
 	returned func() (knownValid bool)
+	snapshot *bind.Snapshot
 
-	rejected, panicked bool
+	rejected, panicked, observed bool
 	// suspect is set if a goroutine outlived a call that changed the arena.
 	suspect bool
 	// failure is set if the input failed, and err if it could not be judged.
@@ -179,7 +180,7 @@ func (j *Judge) try(t *trial) bool {
 	if p := call(t.values, mustPanic == nil); p != nil || mustPanic != nil {
 		return j.judgePanic(t, p, mustPanic)
 	}
-	if t.arena == nil || !j.onlyObserved(t) {
+	if t.observed = t.arena != nil && j.onlyObserved(t) || t.snapshot != nil && !t.snapshot.Changed() && j.acceptResults(t); !t.observed {
 		return j.judgeChange(t)
 	}
 	return j.asserts == nil || j.assert(t) && j.undo(t)
@@ -200,7 +201,9 @@ func (j *Judge) acceptResults(t *trial) bool {
 			return false
 		}
 	}
-	t.arena.Accept()
+	if t.arena != nil {
+		t.arena.Accept()
+	}
 	return true
 }
 

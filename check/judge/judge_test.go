@@ -272,7 +272,7 @@ func TestOneRejectsAnInvalidInput(t *testing.T) {
 	j, batches := whenLate(func(l *list) { l.head.next = l.head }).load(t, 4)
 	tally, _ := runAll(j, batches)
 	broken := tally.Failure.After
-	broken.Objects = broken.Objects[:len(tally.Failure.Input.Objects)-3]
+	broken.Objects = broken.Objects[:len(tally.Failure.Input.Objects)] // without the results
 	if o, err := j.One(broken); err != nil || !o.Rejected || o.Why == nil || len(o.Objects) == 0 {
 		t.Errorf("got %+v, %v", o, err)
 	}

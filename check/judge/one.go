@@ -22,7 +22,7 @@ func (j *Judge) Examine(v *bind.Values) (*Outcome, error) { return j.examine(v, 
 
 func (j *Judge) examine(v *bind.Values, h *heap.Heap) (*Outcome, error) {
 	t := &trial{values: v, input: func() *heap.Heap { return h }, cases: make([]int64, len(j.cases)), filter: j.binding.Target.Call == nil}
-	if j.admit(t, j.valid, j.pre) {
+	if j.read(v); j.admit(t, j.valid, j.pre) {
 		j.try(t)
 	}
 	if t.err != nil {
@@ -43,12 +43,15 @@ func (j *Judge) examine(v *bind.Values, h *heap.Heap) (*Outcome, error) {
 	return outcome, nil
 }
 
-// admit reads new values into the mirror, and reports whether they satisfy some
-// clauses. If the trial can describe its input, it records the one that fails.
-func (j *Judge) admit(t *trial, conditions ...[]clause) bool {
+func (j *Judge) read(v *bind.Values) {
 	if j.hasFormulas {
-		j.mirror.Before(t.values)
+		j.mirror.Before(v)
 	}
+}
+
+// admit reports whether the input in the mirror satisfies some clauses. If the
+// trial can describe its input, it records the one that fails.
+func (j *Judge) admit(t *trial, conditions ...[]clause) bool {
 	for _, clauses := range conditions {
 		var broken *clause
 		if broken, t.err = first(clauses, false); broken != nil && t.input != nil {
@@ -62,26 +65,55 @@ func (j *Judge) admit(t *trial, conditions ...[]clause) bool {
 	return true
 }
 
+// Stepping says what is known about a call in a sequence, so that less need be checked.
+type Stepping struct {
+	// Valid is set if the invariants are known to hold before the call.
+	Valid bool
+	// Snapshot, unless nil, has the receiver as it is. The other parameters and the results are then scalars.
+	Snapshot *bind.Snapshot
+	// Again is set if this judge's last call was on the same snapshot.
+	Again bool
+	// Returned, unless nil, is called after a call that may have changed something.
+	// It answers whether the invariants are known to hold of the new state.
+	Returned func() (knownValid bool)
+	// Cases has a counter for each.
+	Cases []int64
+}
+
 // Step is what came of one call in a sequence.
 type Step struct {
 	// Made is false if the pre-condition or an assume did not allow the call.
 	Made, Panicked bool
+	// Observed is set if the call left the snapshot's memory as it was.
+	Observed bool
 	// Failure has no Input, since that was not recorded.
 	Failure *Outcome
 }
 
-// Step is a quick [Judge.Examine]. It checks the invariants before the call only
-// if asked. It passes to returned the moment after a call that did not panic; if
-// that answers that the state is known to be valid, they are not checked then either.
-// It adds to cases, which has a counter for each.
-func (j *Judge) Step(v *bind.Values, checkValid bool, returned func() (knownValid bool), cases []int64) (Step, error) {
-	t := trial{values: v, cases: cases, returned: returned}
+// Step is a quick [Judge.Examine].
+func (j *Judge) Step(v *bind.Values, s Stepping) (Step, error) {
+	t := trial{values: v, cases: s.Cases, returned: s.Returned, snapshot: s.Snapshot}
 	var valid []clause
-	if checkValid {
+	if !s.Valid {
 		valid = j.valid
+	}
+	if s.Again && j.hasFormulas {
+		j.mirror.Arguments(v)
+	} else {
+		j.read(v)
 	}
 	if j.admit(&t, valid, j.pre) {
 		j.try(&t)
 	}
-	return Step{Made: !t.rejected, Panicked: t.panicked, Failure: t.failure}, t.err
+	return Step{Made: !t.rejected, Panicked: t.panicked, Observed: t.observed, Failure: t.failure}, t.err
+}
+
+// Forget drops every reference to the last input.
+func (j *Judge) Forget() {
+	j.mirror.Reset()
+	for _, conditions := range []*bind.Conditions{j.assumes, j.asserts} {
+		if conditions != nil {
+			conditions.Forget()
+		}
+	}
 }

@@ -102,11 +102,7 @@ func (r *run) reuse(end int64) error {
 	r.goroutines = runtime.NumGoroutine()
 	suspect, err := r.inArena(end)
 	suspect = suspect || runtime.NumGoroutine() > r.goroutines
-	for _, conditions := range []*bind.Conditions{r.assumes, r.asserts} {
-		if conditions != nil {
-			conditions.Forget()
-		}
-	}
+	r.Forget()
 	r.Fresh = r.arena.Close() || suspect
 	// The first input of a stretch had new values, whatever became of them.
 	if r.Fresh && r.tally.Inputs > start+1 {
@@ -207,8 +203,8 @@ func (r *run) fresh() error {
 	}
 	err := r.binding.EachFrom(r.layout, r.diagram, index, r.progress, func(v *bind.Values) bool {
 		t = trial{values: v, input: input, cases: r.tally.Cases, filter: r.filter}
-		ok := true
-		if r.admit(&t, unchecked) {
+		var ok bool
+		if r.read(v); r.admit(&t, unchecked) {
 			ok = r.try(&t)
 		} else {
 			t.rejected, t.failure, ok = true, nil, t.err == nil

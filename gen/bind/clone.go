@@ -98,8 +98,8 @@ func (c *cloner) add(first located, count int) {
 	}
 }
 
-// clone copies a value, and returns the address of the copy.
-func (c *cloner) clone(root located) unsafe.Pointer {
+// copyBlocks makes a shallow copy of each block that a value reaches.
+func (c *cloner) copyBlocks(root located) {
 	c.forget()
 	c.add(root, 1)
 	c.walk(root)
@@ -113,6 +113,11 @@ func (c *cloner) clone(root located) unsafe.Pointer {
 			b.copy = run.UnsafePointer()
 		}
 	}
+}
+
+// clone copies a value, and returns the address of the copy.
+func (c *cloner) clone(root located) unsafe.Pointer {
+	c.copyBlocks(root)
 	for _, b := range c.blocks {
 		for i := 0; i < b.count && !b.plan.flat; i++ {
 			c.redirect(b.plan, b.plan.index(b.copy, i))

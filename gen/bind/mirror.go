@@ -211,6 +211,20 @@ func (m *Mirror) Before(v *Values) {
 	m.ready = m.here()
 }
 
+// Arguments is [Mirror.Before] for values that differ from those it last read only in scalar parameters.
+func (m *Mirror) Arguments(v *Values) {
+	if m.here() != m.ready {
+		m.rewind(m.ready)
+		m.clear(&m.after)
+	}
+	for _, c := range m.tablesOf(&m.before, m.binding.in).columns {
+		if c.flat && c.table != nil && c.kind != heap.Struct && c.kind != heap.Array {
+			c.table.Set(m.in, m.atom(c.plan, unsafe.Add(v.In, c.offset), 0))
+		}
+	}
+	m.ready = m.here()
+}
+
 // After reads the state after a call that returned.
 func (m *Mirror) After(v *Values) {
 	m.rewind(m.ready)

@@ -30,6 +30,8 @@ type plan struct {
 	direct bool
 	// flat is set if the value holds no pointer, slice, map or interface to follow.
 	flat bool
+	// hasOpaque is set if the value, or an element of it, is or holds an opaque one.
+	hasOpaque bool
 	// isTarget is set if a pointer to the type has been planned, and pointedAt if that was among the static types.
 	isTarget, pointedAt bool
 	// dynamic caches the types that an interface was seen to hold.
@@ -71,7 +73,7 @@ func newTypes(declared []subject.Type) *types {
 }
 
 func (ts *types) add(typ reflect.Type, kind heap.Kind) *plan {
-	p := &plan{id: heap.TypeID(len(ts.plans)), kind: kind, typ: typ, size: typ.Size(), flat: kind.IsScalar() || kind == heap.Opaque}
+	p := &plan{id: heap.TypeID(len(ts.plans)), kind: kind, typ: typ, size: typ.Size(), flat: kind.IsScalar() || kind == heap.Opaque, hasOpaque: kind == heap.Opaque}
 	if typ.Kind() != reflect.Interface && p.size == wordSize {
 		zero := reflect.Zero(typ).Interface()
 		p.direct = (*interfaceWords)(unsafe.Pointer(&zero)).data == nil
@@ -130,6 +132,7 @@ func (ts *types) planFields(p *plan) []heap.Field {
 			part = ts.of(f.Type)
 		}
 		p.fields, flat = append(p.fields, field{part, f.Offset}), flat && part.flat
+		p.hasOpaque = p.hasOpaque || part.hasOpaque
 		fields = append(fields, heap.Field{Name: f.Name, Type: part.id, Embedded: f.Anonymous})
 	}
 	p.flat = flat
@@ -146,7 +149,7 @@ func (ts *types) blank(typ reflect.Type) *plan {
 
 func (ts *types) planElements(p *plan, t *heap.Type) {
 	p.elem = ts.of(p.typ.Elem())
-	t.Elem = p.elem.id
+	t.Elem, p.hasOpaque = p.elem.id, p.kind != heap.Pointer && p.elem.hasOpaque
 	switch p.kind {
 	case heap.Pointer:
 		p.elem.isTarget, p.elem.pointedAt = true, p.elem.pointedAt || !ts.sealed

@@ -60,6 +60,13 @@ func (s *States) AppendKey(key []byte, o Object) []byte {
 	return s.keyer.key(key, located{s.root, unsafe.Pointer(&s.current)})
 }
 
+// Forget drops every reference to the values that were keyed.
+func (s *States) Forget() {
+	s.current = nil
+	clear(s.keyer.queue[:cap(s.keyer.queue)])
+	clear(s.keyer.deferred[:cap(s.keyer.deferred)])
+}
+
 // Holds reports whether the value that was last keyed reaches an object of the given type.
 func (s *States) Holds(o Object, typ heap.TypeID) bool {
 	return s.keyer.numbers.get(identity{uint64(uintptr(o.at)), uint32(typ)}) != 0

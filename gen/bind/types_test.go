@@ -34,9 +34,9 @@ type (
 		mu     sync.Mutex
 	}
 	ring struct {
-		sentinel link
+		Sentinel link
 	}
-	link struct{ next *link }
+	link struct{ Next *link }
 
 	shape  interface{ area() int }
 	square struct{ side bool }

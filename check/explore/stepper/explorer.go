@@ -35,12 +35,14 @@ type explorer struct {
 
 	// path leads to the state in hand, whose key is home. The life is that of an
 	// object in that state, unless it is stale, and idle are the calls made on it since.
-	path, idle []Call
-	home       []byte
-	life       life
-	stale      bool
+	path, idle   []Call
+	home         []byte
+	life         life
+	stale, moved bool
+	shortcut     shortcut
 	// key is that of the object after the last call.
 	key   []byte
+	known bool // whether the search has it
 	keyed func() bool
 }
 
@@ -94,12 +96,14 @@ func newExplorer(w *worker.Worker, plan *Plan) (*explorer, error) {
 			}
 		}
 	}
+	e.shortcut = shortcut{Snapshot: m.states.NewSnapshot(), barred: plan.Rebuild, nextProbe: firstProbe}
 	if plan.StopAt != 0 {
 		e.patience = 2 * time.Second
 	}
 	e.keyed = func() bool {
 		e.key = e.states.AppendKey(e.key[:0], e.life.object)
-		return plan.Ignore == nil && (bytes.Equal(e.key, e.home) || e.current.Find(e.key) != reach.None)
+		e.known = bytes.Equal(e.key, e.home) || e.current.Find(e.key) != reach.None
+		return e.known && plan.Ignore == nil
 	}
 	return e, nil
 }
@@ -112,7 +116,14 @@ func (e *explorer) newSearch(depth int) *search {
 
 // run does the whole exploration. It pauses several times a second.
 func (e *explorer) run(pause func(struct{}) bool) {
-	e.pause, e.bounded = pause, e.newSearch(e.plan.MaxDepth)
+	e.pause = pause
+	if e.search(); e.shortcut.used && e.err == nil && !e.progress.Misled {
+		e.probeShortcut()
+	}
+}
+
+func (e *explorer) search() {
+	e.bounded = e.newSearch(e.plan.MaxDepth)
 	var starts [][]Call
 	for _, i := range e.plan.Starts {
 		calls := []Call{{}}
@@ -182,7 +193,7 @@ func (e *explorer) record(from reach.State, step func() reach.Step) {
 		if e.progress.Escapes++; e.progress.Escapes == 1 {
 			e.progress.Extent = e.states.Extent()
 		}
-	case e.current.Find(e.key) == reach.None:
+	case !e.known && e.current.Find(e.key) == reach.None:
 		e.current.Add(from, step(), e.key)
 		e.progress.States = int64(e.bounded.Len())
 	}
@@ -190,7 +201,7 @@ func (e *explorer) record(from reach.State, step func() reach.Step) {
 
 // enter takes up the state that some calls lead to.
 func (e *explorer) enter(path []Call, key []byte) {
-	e.path, e.home, e.stale = path, key, true
+	e.path, e.home, e.stale, e.shortcut.active = path, key, true, false
 }
 
 // revive makes sure that there is an object in the state in hand.
@@ -198,12 +209,17 @@ func (e *explorer) revive() bool {
 	if !e.stale {
 		return true
 	}
+	if e.shortcut.active {
+		e.shortcut.Undo()
+		e.stale = false
+		return true
+	}
 	e.idle = e.idle[:0]
 	err := e.live(&e.life, e.path)
 	if e.stale = err != nil; errors.Is(err, errDiverged) {
 		e.progress.Diverged = true
-	} else {
-		e.err = err
+	} else if e.err = err; err == nil && e.home != nil {
+		e.shortcut.take(e.life.object)
 	}
 	return err == nil
 }
@@ -216,11 +232,10 @@ func (e *explorer) suspect(call *Call, outcome *judge.Outcome) bool {
 }
 
 // try makes and judges a call from the state in hand. If the call returned, so do
-// its values, and the key is that of the receiver.
+// its values; if the object has then moved, the key is that of its new state.
 func (e *explorer) try(call *Call) (v *bind.Values, ok bool) {
-	if e.number++; e.number%64 == 0 && time.Now().After(e.due) {
-		e.pause(struct{}{})
-		e.due = time.Now().Add(200 * time.Millisecond)
+	if e.number++; !e.breathe() {
+		return nil, false
 	}
 	if e.number == e.plan.StopAt {
 		if e.stale {
@@ -235,16 +250,12 @@ func (e *explorer) try(call *Call) (v *bind.Values, ok bool) {
 	if v, e.err = e.prepare(&e.life, call); e.err != nil {
 		return nil, false
 	}
-	op, returned := e.operations[call.Operation], e.keyed
-	isMethod := op.binding.Target.Receiver
-	if !isMethod {
-		returned = nil
-	} else if !op.plain {
-		returned = func() bool { e.keyed(); return false }
+	op, goroutines := e.operations[call.Operation], 0
+	if e.patience > 0 {
+		goroutines = runtime.NumGoroutine()
 	}
-	goroutines := runtime.NumGoroutine()
 	var step judge.Step
-	if step, e.err = op.judge.Step(v, len(call.Args.Objects) > 1 || !op.plain && e.current != e.bounded, returned, e.progress.Cases[call.Operation]); e.err != nil || !step.Made {
+	if step, e.err = op.judge.Step(v, e.stepping(op, call)); e.err != nil || !step.Made {
 		return nil, e.err == nil
 	}
 	// After a crash the calls are made again, and a goroutine must fail during its own.
@@ -255,12 +266,42 @@ func (e *explorer) try(call *Call) (v *bind.Values, ok bool) {
 	if step.Failure != nil {
 		return nil, e.suspect(call, step.Failure)
 	}
-	e.stale = step.Panicked || !isMethod || !bytes.Equal(e.key, e.home) ||
-		op.asserts && !bytes.Equal(e.states.AppendKey(nil, e.life.object), e.home)
-	if e.idle = append(e.idle, *call); step.Panicked {
+	e.moved = !step.Observed && !bytes.Equal(e.key, e.home)
+	if e.shortcut.active {
+		e.stale = !step.Observed || op.asserts
+	} else {
+		e.idle = append(e.idle, *call)
+		e.stale = step.Panicked || e.moved || !op.binding.Target.Receiver ||
+			op.asserts && !bytes.Equal(e.states.AppendKey(nil, e.life.object), e.home)
+	}
+	if step.Panicked {
 		return nil, true
 	}
 	return v, true
+}
+
+func (e *explorer) stepping(op *operation, call *Call) judge.Stepping {
+	// Enumerated arguments are valid, but those for a pre-filled state may not be.
+	s := judge.Stepping{Valid: op.plain || e.current == e.bounded, Cases: e.progress.Cases[call.Operation]}
+	switch {
+	case op.plain && e.shortcut.active:
+		s.Snapshot, s.Again, s.Returned = e.shortcut.Snapshot, op.byPointer && op.snapshot == e.shortcut.taken, e.keyed
+		op.snapshot = e.shortcut.taken
+	case op.plain:
+		s.Returned = e.keyed
+	case op.binding.Target.Receiver:
+		s.Returned = func() bool { e.keyed(); return false } // a result or argument may break an invariant
+	}
+	return s
+}
+
+// breathe lets the coordinator hear of the progress several times a second.
+func (e *explorer) breathe() bool {
+	if e.number%64 == 0 && time.Now().After(e.due) {
+		e.pause(struct{}{})
+		e.due = time.Now().Add(200 * time.Millisecond)
+	}
+	return e.number < e.shortcut.nextProbe || e.probeShortcut()
 }
 
 // expand makes every call from a state. If asked, it records the states that they lead to.
@@ -273,14 +314,14 @@ func (e *explorer) expand(state reach.State, record bool) bool {
 			return ok
 		}
 		op := e.operations[call.Operation]
-		if !e.stale && len(op.Yields) == 1 && op.binding.Target.Out.NumField() == 1 && call.Handles == nil {
+		if !e.moved && len(op.Yields) == 1 && op.binding.Target.Out.NumField() == 1 && call.Handles == nil {
 			getters = append(getters, *call)
 		}
-		if e.stale && record {
+		if e.moved && record {
 			e.record(state, func() reach.Step { return e.current.step(*call) })
 		}
 		if object, made := op.made(v); made && record {
-			e.key = e.states.AppendKey(e.key[:0], object)
+			e.key, e.known = e.states.AppendKey(e.key[:0], object), false
 			e.record(state, func() reach.Step { return e.current.step(Call{call.Operation, call.Args, call.Handles, true}) })
 		}
 		return true

@@ -23,10 +23,13 @@ type operation struct {
 	judge   *judge.Judge
 	// plain is set if the other parameters and the results are scalars. Its values
 	// are then kept from call to call, and only the object can break an invariant.
-	plain  bool
-	values map[*heap.Heap]*bind.Values
+	plain     bool
+	values    map[*heap.Heap]*bind.Values
+	byPointer bool // whether the receiver is one
 	// asserts is set if Go code runs after the call, and may change the object.
 	asserts bool
+	// snapshot is the number of the one on which it was last judged.
+	snapshot int64
 }
 
 func newMachine(pkg *subject.Package, plan *Plan) (*machine, error) {
@@ -43,6 +46,7 @@ func newMachine(pkg *subject.Package, plan *Plan) (*machine, error) {
 			t := schema.Type(f.Type)
 			return !t.Kind.IsScalar() && t.Go != "error"
 		})
+		op.byPointer = b.Target.Receiver && schema.Type(schema.Type(schema.In).Fields[0].Type).Kind == heap.Pointer
 		m.operations = append(m.operations, op)
 	}
 	var err error

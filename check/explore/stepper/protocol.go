@@ -35,6 +35,8 @@ type Plan struct {
 	MaxStates, MaxBytes, MaxDepth int
 	// Fill, unless nil, asks for pre-filled states as well.
 	Fill *Fill
+	// Rebuild makes every object by its calls, and never by undoing one.
+	Rebuild bool
 	// StopAt, unless 0, is the number of a call. It is not made, but reported as the suspect.
 	StopAt int64
 }
@@ -98,7 +100,9 @@ type Progress struct {
 	Done bool
 	// Truncated is set if a limit left out a state, and Diverged if calls that were made again went otherwise.
 	Truncated, Diverged bool
-	Suspect             *Suspect
+	// Misled is set if the exploration counts for nothing, and must be run again with [Plan.Rebuild].
+	Misled  bool
+	Suspect *Suspect
 }
 
 // Suspect is a sequence whose last call failed.
