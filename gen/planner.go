@@ -23,12 +23,11 @@ type planner struct {
 }
 
 func (s *Space) newPlanner() *planner {
-	p := &planner{space: s, firstShared: 1}
+	most := s.schema.Bound
 	for _, n := range s.most {
-		p.firstShared += n
+		most = max(most, n)
 	}
-	p.firstShared = max(p.firstShared, s.schema.Bound+2)
-	return p
+	return &planner{space: s, firstShared: most + len(s.most) + 1}
 }
 
 func (p *planner) plan(ctx context.Context, size int) (*stage, *search.Plan, error) {

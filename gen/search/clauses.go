@@ -80,6 +80,24 @@ func (f *folder) add(clause []lit) {
 	}
 }
 
+// sortVariables renumbers the variables in order of level, and returns the new name of a literal.
+func (f *folder) sortVariables() func(lit) lit {
+	order, names := make([]int, len(f.levels)), make([]lit, len(f.levels))
+	for v := range order {
+		order[v] = v
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(f.levels[a], f.levels[b]), a-b) })
+	for name, v := range order {
+		names[v] = lit(name) << 1
+	}
+	renamed := func(l lit) lit { return names[l.Node()] ^ l&1 }
+	for i, t := range f.clauses {
+		f.clauses[i] = triple{renamed(t[0]), renamed(t[1]), renamed(t[2])}
+	}
+	slices.Sort(f.levels)
+	return renamed
+}
+
 // eachLiveClause visits the open literals of the clauses that still matter, given
 // some values: those not yet satisfied that are asserted, or that define a
 // literal which is true or is used in another such clause.

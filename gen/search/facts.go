@@ -67,7 +67,7 @@ const probeWork = 100
 // learn makes some literals true, and then each doubt false that leads to a conflict.
 func (f *Facts) learn(ctx context.Context, units []lit) error {
 	for _, unit := range units {
-		if !f.assume(unit) {
+		if !f.assume(unit, 0) {
 			f.values = nil
 			return nil
 		}
@@ -79,8 +79,8 @@ func (f *Facts) learn(ctx context.Context, units []lit) error {
 				return err
 			}
 			kept := len(f.trail)
-			possible := f.assume(doubt)
-			if f.undo(kept); !possible && !f.assume(doubt.Not()) {
+			possible := f.assume(doubt, 0)
+			if f.undo(kept); !possible && !f.assume(doubt.Not(), 0) {
 				f.values = nil
 				return nil
 			}

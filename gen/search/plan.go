@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"github.com/testera-go/testera/relational/circuit"
@@ -34,6 +35,8 @@ type openCell struct {
 	skipped int // choices before these
 	choices []uint32
 	rungs   []lit // as in a Cell, and then False
+	// floor is the first literal that depends on this cell or a later one.
+	floor lit
 }
 
 type settledCell struct {
@@ -109,11 +112,18 @@ func (f *Facts) Plan() *Plan {
 		}
 		folded.add(clause)
 	})
+	sorted := folded.sortVariables()
 	plan.clauses = folded.clauses
 	plan.network = newNetwork(len(folded.levels), folded.clauses)
+	plan.putLatestFirst()
 	plan.keys = newKeys(folded, len(plan.cells))
 	plan.closers = make([]closer, 2*len(folded.levels))
 	for i, cell := range plan.cells {
+		first, _ := slices.BinarySearch(folded.levels, level(i))
+		plan.cells[i].floor = lit(first) << 1
+		for j, rung := range cell.rungs {
+			cell.rungs[j] = sorted(rung)
+		}
 		for value := range cell.choices {
 			from, below := cell.rungs[value], cell.rungs[value+1].Not()
 			plan.closers[from] = closer{below, int32(i), int32(value)}

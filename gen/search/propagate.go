@@ -1,6 +1,11 @@
 package search
 
-import "github.com/testera-go/testera/relational/circuit"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/testera-go/testera/relational/circuit"
+)
 
 // lit is a literal of a network. As in a CNF, variable 0 is the constants.
 type lit = circuit.Lit
@@ -14,7 +19,8 @@ type triple [3]lit
 // nothing to restore but values, which makes the millions of short excursions
 // of an enumeration several times cheaper than they are in a solver.
 type network struct {
-	// rests[starts[l]:starts[l+1]] are the other literals of the clauses that lose one when l is true.
+	// rests[starts[l]:starts[l+1]] are the other literals of the clauses that
+	// lose one when l is true. Each pair ascends.
 	starts []uint32
 	rests  [][2]lit
 }
@@ -35,12 +41,22 @@ func newNetwork(vars int, clauses []triple) *network {
 	for _, clause := range clauses {
 		for i, l := range clause {
 			if l != circuit.False {
+				a, b := clause[(i+1)%3], clause[(i+2)%3]
 				n.starts[l.Not()]--
-				n.rests[n.starts[l.Not()]] = [2]lit{clause[(i+1)%3], clause[(i+2)%3]}
+				n.rests[n.starts[l.Not()]] = [2]lit{min(a, b), max(a, b)}
 			}
 		}
 	}
 	return n
+}
+
+// putLatestFirst sorts the clauses of each literal by their highest other one.
+func (n *network) putLatestFirst() {
+	for l := range len(n.starts) - 1 {
+		slices.SortFunc(n.rests[n.starts[l]:n.starts[l+1]], func(a, b [2]lit) int {
+			return cmp.Or(cmp.Compare(b[1], a[1]), cmp.Compare(b[0], a[0]))
+		})
+	}
 }
 
 // The values of a literal. Two of them add up to less than 0 just when a
@@ -66,7 +82,11 @@ func (n *network) newPropagator() propagator {
 }
 
 // assume makes l and all that follows true. After a conflict it returns false, and the caller must undo.
-func (p *propagator) assume(l lit) bool {
+//
+// The literals below floor, unless that is 0, have their final values, and the
+// network has its latest clauses first. A clause whose other literals are both
+// final has had its say, and deep in a search that is most of them.
+func (p *propagator) assume(l, floor lit) bool {
 	values, starts := p.values, p.starts
 	if values[l] != isOpen {
 		return values[l] == isTrue
@@ -76,8 +96,9 @@ func (p *propagator) assume(l lit) bool {
 	trail[end-1] = l
 	for next := end - 1; next < end; next++ {
 		rests := p.rests[starts[trail[next]]:starts[trail[next]+1]]
-		p.work += int64(len(rests)) + 2
-		for _, rest := range rests {
+		i := 0
+		for ; i < len(rests) && rests[i][1] >= floor; i++ {
+			rest := &rests[i]
 			a, b := values[rest[0]], values[rest[1]]
 			if a+b >= 0 {
 				continue
@@ -91,6 +112,7 @@ func (p *propagator) assume(l lit) bool {
 			trail[end] = unit
 			end++
 		}
+		p.work += int64(i) + 4
 	}
 	p.trail = trail[:end]
 	return true

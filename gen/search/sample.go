@@ -80,8 +80,8 @@ func (w *walker) moveTo(to path) {
 	for depth := shared; depth < len(to); depth++ {
 		w.marks = append(w.marks, w.mark())
 		rungs := w.plan.cells[depth].rungs
-		w.decide(rungs[to[depth]])
-		w.decide(rungs[to[depth]+1].Not())
+		w.decide(depth, rungs[to[depth]])
+		w.decide(depth, rungs[to[depth]+1].Not())
 	}
 }
 

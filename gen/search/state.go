@@ -47,10 +47,10 @@ func (s *state) restore(m mark) {
 	s.fixed, s.choices, s.decisions = s.fixed[:m.fixed], s.choices[:m.choices], s.decisions[:m.decisions]
 }
 
-// decide makes a rung true or false. After a conflict it returns false, and the caller must restore.
-func (s *state) decide(l lit) bool {
+// decide makes a rung of the first undecided cell true or false. After a conflict it returns false, and the caller must restore.
+func (s *state) decide(depth int, l lit) bool {
 	start := len(s.trail)
-	if s.decisions = append(s.decisions, l); !s.assume(l) {
+	if s.decisions = append(s.decisions, l); !s.assume(l, s.plan.cells[depth].floor) {
 		return false
 	}
 	closers, values := s.plan.closers, s.values
@@ -100,12 +100,12 @@ func (s *state) eachValue(depth, lo, hi int, visit func() bool) bool {
 	}
 	middle, m := (first+end)/2, s.mark()
 	if lo < middle {
-		more := !s.decide(rungs[middle].Not()) || s.eachValue(depth, lo, hi, visit)
+		more := !s.decide(depth, rungs[middle].Not()) || s.eachValue(depth, lo, hi, visit)
 		if s.restore(m); !more {
 			return false
 		}
 	}
-	more := hi <= middle || !s.decide(rungs[middle]) || s.eachValue(depth, lo, hi, visit)
+	more := hi <= middle || !s.decide(depth, rungs[middle]) || s.eachValue(depth, lo, hi, visit)
 	s.restore(m)
 	return more
 }
