@@ -53,7 +53,20 @@ func conditionsOf(pre, panics []rules.Clause, cases []rules.Case) (conditions []
 	for _, c := range cases {
 		conditions = append(conditions, condition{c.Formula, c.Name, "not " + c.Name, true, waysToHold(c.Formula)})
 	}
+	numberRepeats(conditions, map[string]int{})
 	return conditions
+}
+
+// numberRepeats tells apart conditions with one text, as from two calls of a pred.
+func numberRepeats(conditions []condition, uses map[string]int) {
+	for i := range conditions {
+		c := &conditions[i]
+		if uses[c.name]++; uses[c.name] > 1 {
+			number := fmt.Sprintf(" (use %d)", uses[c.name])
+			c.name, c.opposite = c.name+number, c.opposite+number
+		}
+		numberRepeats(c.ways, uses)
+	}
 }
 
 // waysToHold returns the operands of the disjunctions in a formula, outside its
@@ -106,7 +119,7 @@ type splitter struct {
 	// smallest returns a smallest input that satisfies the formulas too, or nil.
 	smallest func(ctx context.Context, formulas []*core.Node) (*export.Input, error)
 	leaves   int
-	reached  map[string]bool // the cases
+	reached  map[*core.Node]bool // the formulas of the cases that some input is in
 }
 
 // split divides a class, whose inputs are those that satisfy the formulas.
@@ -126,7 +139,7 @@ func (s *splitter) split(ctx context.Context, class *Class, formulas []*core.Nod
 			return err
 		}
 		if c.isCase {
-			s.reached[c.name] = true
+			s.reached[c.formula] = true
 		}
 		if conditions = slices.Concat(c.ways, rest); no != nil {
 			class.Parts = []*Class{{Conditions: []string{c.name}, Smallest: *yes}, {Conditions: []string{c.opposite}, Smallest: *no}}

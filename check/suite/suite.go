@@ -60,7 +60,7 @@ func (in *Inputs) WhyNone(ctx context.Context) error {
 // Classes splits the inputs on each disjunction of the pre-condition, on when
 // the call must panic, and on each case. It also names the cases that no input is in.
 func (in *Inputs) Classes(ctx context.Context) (root *Class, unreached []string, err error) {
-	s := &splitter{smallest: in.smallest, reached: map[string]bool{}}
+	s := &splitter{smallest: in.smallest, reached: map[*core.Node]bool{}}
 	first, err := in.smallest(ctx, nil)
 	if err != nil {
 		return nil, nil, err
@@ -72,7 +72,7 @@ func (in *Inputs) Classes(ctx context.Context) (root *Class, unreached []string,
 		return nil, nil, err
 	}
 	for _, c := range rules.Cases {
-		if !s.reached[c.Name] {
+		if !s.reached[c.Formula] {
 			unreached = append(unreached, c.Name)
 		}
 	}

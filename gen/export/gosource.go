@@ -23,7 +23,7 @@ var %[4]s = []struct {
 	ID    string
 	Size  int
 	Class string
-	New   func() %s
+	New   %s
 }{
 `
 
@@ -41,6 +41,7 @@ func (j *job) writeGo(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
+	signature := strings.TrimSuffix("func() "+results, " ()")
 	// The imports and the count come first in the file, but are known last.
 	table, err := os.CreateTemp("", "testera-")
 	if err != nil {
@@ -49,7 +50,7 @@ func (j *job) writeGo(ctx context.Context, w io.Writer) error {
 	defer os.Remove(table.Name())
 	defer table.Close()
 	if err := buffered(ctx, table, func(ctx context.Context, w io.Writer) error {
-		return j.each(ctx, func(in Input) error { return j.writeGoInput(w, file, results, in) })
+		return j.each(ctx, func(in Input) error { return j.writeGoInput(w, file, signature, in) })
 	}); err != nil {
 		return err
 	}
@@ -61,7 +62,7 @@ func (j *job) writeGo(ctx context.Context, w io.Writer) error {
 	if _, err := table.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	opening := fmt.Sprintf(goOpening, bytes.TrimSpace(j.Header.Line()), j.PackageName, imports, j.Variable, results)
+	opening := fmt.Sprintf(goOpening, bytes.TrimSpace(j.Header.Line()), j.PackageName, imports, j.Variable, signature)
 	if j.Header.Count == 0 {
 		opening = strings.TrimSuffix(opening, "\n")
 	}
@@ -69,13 +70,13 @@ func (j *job) writeGo(ctx context.Context, w io.Writer) error {
 	return err
 }
 
-func (j *job) writeGoInput(w io.Writer, file *render.GoFile, results string, in Input) error {
+func (j *job) writeGoInput(w io.Writer, file *render.GoFile, signature string, in Input) error {
 	statements, params, err := file.Build(render.Input(j.Schema, in.Heap))
 	if err != nil {
 		return err
 	}
 	statements += strings.TrimSpace("return " + strings.Join(params, ", "))
-	_, err = fmt.Fprintf(w, "\t{%q, %d, %q, func() %s {\n\t\t%s\n\t}},\n",
-		in.ID(), in.Size, in.Class, results, strings.ReplaceAll(statements, "\n", "\n\t\t"))
+	_, err = fmt.Fprintf(w, "\t{%q, %d, %q, %s {\n\t\t%s\n\t}},\n",
+		in.ID(), in.Size, in.Class, signature, strings.ReplaceAll(statements, "\n", "\n\t\t"))
 	return err
 }

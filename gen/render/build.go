@@ -2,6 +2,8 @@ package render
 
 import (
 	"fmt"
+	"go/ast"
+	"go/parser"
 	"go/types"
 	"regexp"
 	"slices"
@@ -24,6 +26,16 @@ func (f *GoFile) Build(s *State) (statements string, params []string, err error)
 	b.locals.reserve(s.names...)
 	for _, t := range f.schema.Types {
 		b.locals.reserve(t.Name, t.PackageName)
+		for _, constant := range t.Constants {
+			b.locals.reserve(constant.Name)
+		}
+	}
+	for _, domain := range f.schema.Domains {
+		for _, v := range domain.Values {
+			if v.Given != 0 {
+				b.locals.reserve(outerNames(v.Text)...)
+			}
+		}
 	}
 
 	// Every variable is declared before the assignments that close cycles, and
@@ -86,6 +98,18 @@ const partTemplate = `// %[1]s returns what lies at a path from a pointer, setta
 	return v
 }
 `
+
+// outerNames returns the names that an expression may take from the scope around it.
+func outerNames(expr string) (names []string) {
+	if parsed, err := parser.ParseExpr(expr); err == nil {
+		for node := range ast.Preorder(parsed) {
+			if name, ok := node.(*ast.Ident); ok {
+				names = append(names, name.Name)
+			}
+		}
+	}
+	return names
+}
 
 var boundName = regexp.MustCompile(`\bbound\b`)
 

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/testera-go/testera/gen/bind"
+	"github.com/testera-go/testera/gen/corpus"
 	"github.com/testera-go/testera/gen/render"
 	"github.com/testera-go/testera/gen/render/svg"
 	"github.com/testera-go/testera/gen/subject"
@@ -144,4 +145,37 @@ func TestTextStaysTextInPictures(t *testing.T) {
 	if texts, want := drawn(t, state.DOT("g")), "white "+strings.TrimSpace(state.String()); !slices.Contains(texts, want) {
 		t.Errorf("%q is not among %q", want, texts)
 	}
+}
+
+type shade int
+
+func TestParametersHideNothingThatLaterOnesNeed(t *testing.T) {
+	type in struct {
+		dark, fold bool
+		s          shade
+		f          func(string) string
+	}
+	fold := subject.Directive{Verb: subject.Domain, Name: "f", Values: func(int) []subject.Constant {
+		return []subject.Constant{{Name: "fold", Value: strings.ToUpper}}
+	}}
+	shades := subject.Type{Type: reflect.TypeFor[shade](), Constants: []subject.Constant{{Name: "dark", Value: shade(1)}}}
+	b, err := bind.New(&subject.Package{Types: []subject.Type{shades}},
+		&subject.Target{In: reflect.TypeFor[in](), Params: []string{"dark", "fold", "s", "f"}, Directives: []subject.Directive{fold}}, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	h, err := corpus.Decode(b.Schema, []byte(`{"dark":true,"fold":true,"s":1,"f":{"$go":"fold"}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	statements, _, err := render.NewGoFile(b.Schema, shades.Type.PkgPath()).Build(render.Input(b.Schema, h))
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, statements, `
+dark0 := true
+fold0 := true
+s := shade(dark)
+f := (func(string) string)(fold)
+`)
 }
