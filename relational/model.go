@@ -146,7 +146,7 @@ func LoadModel(path string) (_ *Model, err error) {
 		return nil, err
 	}
 	start := core.Pos{File: path, Line: 1, Column: 1}
-	if len(file.Sigs)+len(file.Params)+len(file.Commands) == 0 && !slices.ContainsFunc(file.Opens, opensOwnFile) {
+	if file.Module == "" && len(file.Sigs)+len(file.Commands) == 0 && !slices.ContainsFunc(file.Opens, opensOwnFile) {
 		return nil, core.Errorf(start, "this file has no sig and no command, so it is no model; if it holds the preds of contracts, check its Go package")
 	}
 	defer syntax.Recover(&err)
