@@ -82,8 +82,9 @@ type ModelField struct {
 // subset sig or SeqInt, except that the index column of a seq is SeqInt.
 type Products [][]*ModelSig
 
-// Order is one opening of util/ordering. It has no Ord sig: First (a set) and
-// Next (a binary relation) are relations of their own. The caller either fixes
+// Order is one opening of util/ordering. First (a set) and Next (a binary relation)
+// are relations of their own, and no fields of its private sig Ord.
+// The caller either fixes
 // them, or leaves them free and adds Axiom, which says that they order Sig totally.
 type Order struct {
 	// Name is the alias of the module.

@@ -61,7 +61,11 @@ func (t *Task) fixOrders() {
 	t.fixedOrders, t.ordered = map[core.RelID][]atom{}, map[*relational.ModelSig]bool{}
 	for _, order := range t.model.Orders {
 		sig := order.Sig
-		if sig.Enum || t.exact[sig] && !t.ordered[sig] && len(t.owned[sig]) == len(t.certain[sig]) {
+		// An enum is ordered as written, unless a sig that is not one atom extends it.
+		written := sig.Enum && !slices.ContainsFunc(sig.Children, func(child *relational.ModelSig) bool {
+			return child.Multiplicity != relational.OneOf
+		})
+		if written || t.exact[sig] && !t.ordered[sig] && len(t.owned[sig]) == len(t.certain[sig]) {
 			t.fixedOrders[order.Next], t.ordered[sig] = t.certain[sig], true
 		}
 	}

@@ -24,8 +24,8 @@ type limit struct {
 // randomModel returns the text of a model with at most four atoms, and the scope of each sig that has one.
 func randomModel(random *rand.Rand) (string, map[string]limit) {
 	pick := func(options ...string) string { return options[random.IntN(len(options))] }
-	a := 2 + random.IntN(2)
-	limits := map[string]limit{"A": {a, random.IntN(2) == 0}, "B": {1 + random.IntN(4-a), random.IntN(3) == 0}}
+	a := 2 + random.IntN(3)
+	limits := map[string]limit{"A": {a, random.IntN(2) == 0}, "B": {min(1+random.IntN(2), 4-a), random.IntN(3) == 0}}
 	sets, more := []string{"A", "A", "B", "A + B"}, ""
 	for _, child := range []string{"C", "D"}[:random.IntN(3)] {
 		limits[child] = limit{1 + random.IntN(a), false}
@@ -45,7 +45,7 @@ func randomModel(random *rand.Rand) (string, map[string]limit) {
 	field := func(name string) string {
 		return pick("", fmt.Sprintf("%s: %s (%s)", name, pick("set", "set", "lone", "one", "some"), pick(sets...)))
 	}
-	fmt.Fprintf(&text, "%s sig A { %s }\n", pick("", "", "abstract"), field("f"))
+	fmt.Fprintf(&text, "%s sig A { %s }\n", pick("", "", "abstract"), pick(field("f"), "f: lone A"))
 	fmt.Fprintf(&text, "sig B { %s }\n%s", pick(field("g"), field("g"), "g: A -> lone B", "g: lone A + B"), more)
 	fmt.Fprintf(&text, "pred p[%s] {}\nrun p for 7 Int", pick("", "", "x: A", "x: set B"))
 	for _, name := range slices.Sorted(maps.Keys(limits)) {
@@ -64,6 +64,13 @@ func newFact(relation core.RelID, atoms ...int) fact {
 	f := fact{relation, [3]int{-1, -1, -1}}
 	copy(f.atoms[:], atoms)
 	return f
+}
+
+// rivals returns a test for the facts that differ from f in the last column alone.
+func (f fact) rivals(arity int) func(fact) bool {
+	return func(g fact) bool {
+		return g.relation == f.relation && slices.Equal(g.atoms[:arity-1], f.atoms[:arity-1])
+	}
 }
 
 func permutations(n int) [][]int {
@@ -106,17 +113,19 @@ func bruteForce(m *relational.Model, goal *relational.Goal, limits map[string]li
 	formula, classes := core.New(core.And, append(slices.Clone(m.Facts), goal.Formula)...), map[string]bool{}
 	for a := limits["A"].most; a >= 0; a-- {
 		for b := limits["B"].most; b >= 0; b-- {
-			certain, optional := candidates(m, goal, map[string][]int{"this/A": []int{0, 1, 2}[:a], "this/B": []int{3, 2}[:b]})
-			if len(optional) > 10 && a == limits["A"].most {
-				return nil, false
-			}
-			for mask := range 1 << len(optional) {
-				facts := slices.Clone(certain)
-				for i, f := range optional {
-					if mask>>i&1 == 1 {
-						facts = append(facts, f)
+			certain, optional := candidates(m, goal, map[string][]int{"this/A": []int{0, 1, 2, 3}[:a], "this/B": []int{3, 2}[:b]})
+			instances := [][]fact{certain}
+			for _, f := range optional {
+				for _, facts := range instances {
+					if !goal.Relations[f.relation].Functional || !slices.ContainsFunc(facts, f.rivals(goal.Relations[f.relation].Arity)) {
+						instances = append(instances, append(slices.Clip(facts), f))
 					}
 				}
+				if len(instances) > 1500 {
+					return nil, false
+				}
+			}
+			for _, facts := range instances {
 				if satisfies(m, formula, limits, facts) {
 					classes[classOf(facts)] = true
 				}
@@ -191,6 +200,9 @@ func satisfies(m *relational.Model, formula *core.Node, limits map[string]limit,
 		instance.Before[f.relation] = append(instance.Before[f.relation], tuple)
 	}
 	for _, sig := range m.Sigs {
+		if sig.Private { // it holds the order, and no instance shows it
+			instance.Before[sig.Rel] = []reference.Tuple{{core.Value{Int: 9}}}
+		}
 		if l, ok := limits[shortName(sig)]; ok && (len(instance.Before[sig.Rel]) > l.most || l.exact && len(instance.Before[sig.Rel]) < l.most) {
 			return false
 		}

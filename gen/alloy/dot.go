@@ -2,6 +2,7 @@ package alloy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/testera-go/testera/relational/core"
@@ -51,7 +52,7 @@ func (in *Instance) DOT(name string) string {
 	fmt.Fprintf(&b, "digraph %q {\n\tid=%[1]q\n", name)
 	b.WriteString("\tnode [fontname=\"Helvetica\", fontsize=11, shape=box, style=rounded]\n\tedge [fontname=\"Helvetica\", fontsize=10, arrowsize=0.7]\n")
 	for a, label := range in.names {
-		if lines := notes[atom(a)]; label != nil && (label.sig != nil || lines != nil) {
+		if lines := notes[atom(a)]; label != nil && (lines != nil || slices.Contains(in.problem.shown, label.sig)) {
 			fmt.Fprintf(&b, "\ta%d [label=\"%s\"]\n", a, dotText.Replace(strings.Join(append([]string{label.text}, lines...), "\n")))
 		}
 	}

@@ -88,7 +88,7 @@ func (in *Instance) name() {
 
 // Size returns the number of atoms in the declared sigs.
 func (in *Instance) Size() (size int) {
-	for _, sig := range in.problem.model.Sigs {
+	for _, sig := range in.problem.shown {
 		if sig.Parent == in.problem.model.Univ {
 			for range in.tuples(sig.Rel) {
 				size++
@@ -135,3 +135,8 @@ func (in *Instance) chosen() (ids []core.RelID, names []string) {
 }
 
 func fieldName(f *relational.ModelField) string { return shortName(f.Owner) + "." + f.Name }
+
+// holds reports whether sig is the one that util/ordering keeps for an order. Its one atom tells a reader nothing.
+func holds(sig *relational.ModelSig, order relational.Order) bool {
+	return sig.Name == order.Name+"/Ord"
+}

@@ -76,7 +76,7 @@ func closeWith(b []byte, bracket byte) []byte {
 func (in *Instance) sections() []section {
 	m := in.problem.model
 	var sigs, fields, orders, chosen []member
-	for _, sig := range m.Sigs {
+	for _, sig := range in.problem.shown {
 		sigs = append(sigs, member{key: jsonString(shortName(sig)), rel: sig.Rel})
 	}
 	for _, field := range m.Fields {

@@ -24,6 +24,7 @@ type Task struct {
 	model   *relational.Model
 	command *relational.Command
 	goal    *relational.Goal
+	shown   []*relational.ModelSig // all but those that only hold an order
 	// fixedOrders has, by Order.Next, the atoms of each order that need not be searched for.
 	fixedOrders map[core.RelID][]atom
 	ordered     map[*relational.ModelSig]bool // by one of those
@@ -42,6 +43,9 @@ func NewTask(m *relational.Model, c *relational.Command) (*Task, error) {
 		return nil, err
 	}
 	t := &Task{universe: u, model: m, command: c, goal: goal}
+	t.shown = slices.DeleteFunc(slices.Clone(m.Sigs), func(sig *relational.ModelSig) bool {
+		return slices.ContainsFunc(m.Orders, func(order relational.Order) bool { return holds(sig, order) })
+	})
 	t.fixOrders()
 	return t, t.checkSize()
 }

@@ -17,7 +17,7 @@ func (in *Instance) String() string {
 	in.name()
 	m := in.problem.model
 	var blocks, lines []string
-	for _, sig := range m.Sigs {
+	for _, sig := range in.problem.shown {
 		fields := slices.DeleteFunc(slices.Clone(m.Fields), func(f *relational.ModelField) bool { return f.Owner != sig })
 		atoms := in.spellAll(sig.Rel)
 		switch {

@@ -122,10 +122,9 @@ func (w *xmlWriter) addSig(sig *relational.ModelSig) {
 
 // addOrder writes an order as util/ordering holds it: in two fields of a private sig.
 func (w *xmlWriter) addOrder(order relational.Order) {
-	private, holder := flags(map[string]bool{"private": true}), []xmlAtom{{order.Name + "/Ord$0"}}
-	sig := w.add("sig", xmlRelation{
-		Label: order.Name + "/Ord", Parent: w.ids[w.problem.model.Univ], Atoms: holder, Flags: flags(map[string]bool{"one": true, "private": true}),
-	})
+	m, private := w.problem.model, flags(map[string]bool{"private": true})
+	ord := m.Sigs[slices.IndexFunc(m.Sigs, func(sig *relational.ModelSig) bool { return holds(sig, order) })]
+	sig, holder := w.ids[ord], w.atoms(w.problem.certain[ord])
 	for i, id := range []core.RelID{order.First, order.Next} {
 		columns := append([]xmlType{{sig}}, slices.Repeat(w.types(order.Sig), i+1)...)
 		r := xmlRelation{Label: []string{"First", "Next"}[i], Parent: sig, Flags: private, Types: []xmlTypes{{columns}}}

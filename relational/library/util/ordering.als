@@ -2,6 +2,9 @@
 // relations Start and Step, so that a solver can fix them.
 module util/ordering[exactly elem]
 
+// Nothing uses this atom, but in the Alloy Analyzer an ordering adds one to univ.
+private one sig Ord {}
+
 fun first: one elem { Start }
 fun last: one elem { elem - Step.elem }
 fun next: elem -> elem { Step }

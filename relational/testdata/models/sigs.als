@@ -25,6 +25,6 @@ disjointFields: check { no left & right and all t: Toy | lone own.t }
 sharedValues: run { some t: Toy | #held.t = 2 }
 fieldOfEachSig: check { all c: Cat, d: Dog | c.toy = c.(Cat <: toy) and d.toy = d.(Dog <: toy) }
 enumOrder: check { first = S and S.next = M and last = L and lt[S, L] and Size = S + M + L }
-universe: check { univ = Animal + Toy + Size + Shelf + Int + String }
+universe: check { one univ - (Animal + Toy + Size + Shelf + Int + String) } // the atom of the ordering of Size
 identity: check { iden.univ = univ and *friend.univ = univ and (univ - Int).*friend = univ - Int }
-absentAtoms: run { no Shelf and no univ - Animal - Toy - Size - Int }
+absentAtoms: run { no Shelf and one univ - Animal - Toy - Size - Int }
