@@ -173,6 +173,7 @@ func TestCodeThatKeepsItsInput(t *testing.T) {
 	}
 	sums := map[*cell]int{}
 	var free []*cell
+	var spare *cell
 	var last *list
 	release := make(chan bool)
 	defer close(release)
@@ -208,6 +209,18 @@ func TestCodeThatKeepsItsInput(t *testing.T) {
 			}
 			return 0
 		}, "post #(l.head.*next)' = #l.head.*next"), judge.Passed},
+		{"a free list that is empty at the failure", function(func(in *onList) int {
+			switch n := in.l.length(); {
+			case n == 4 && spare != nil:
+				in.l.head, spare.next, spare = spare, in.l.head, nil
+				return 5
+			case late(in.l):
+				spare, in.l.head = in.l.head, in.l.head.next
+				return 3
+			default:
+				return n
+			}
+		}, "post result = #(l.head.*next)'"), judge.Passed},
 		{"a goroutine", whenLate(func(l *list) { go func() { <-release; _ = l.head }() }), judge.Passed},
 	} {
 		j, batches := c.program.load(t, 4)
@@ -215,6 +228,14 @@ func TestCodeThatKeepsItsInput(t *testing.T) {
 		if got := cmp.Or(tally.Failure, &judge.Outcome{}); err != nil || got.Kind != c.kind || !j.Fresh || c.kind == judge.Passed && tally.Inputs != lists {
 			t.Errorf("%s: %d inputs, %q, fresh %v, %v", c.name, tally.Inputs, got.Kind, j.Fresh, err)
 		}
+	}
+}
+
+func TestAFailureThatNeverRecursStands(t *testing.T) {
+	calls := 0
+	j, batches := function(func(*onList) bool { calls++; return calls == 600 }, "post result = False").load(t, 4)
+	if tally, err := runAll(j, batches); err != nil || tally.Failure == nil || tally.Inputs != 600 {
+		t.Errorf("got %+v, %v", tally, err)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"runtime/metrics"
 	"slices"
+	"time"
 
 	"github.com/testera-go/testera/gen/bind"
 	"github.com/testera-go/testera/gen/diagram"
@@ -96,21 +97,52 @@ func scannedBytes() int64 {
 	return int64(sample[0].Value.Uint64())
 }
 
-// reuse judges the inputs up to an index in the arena.
+// reuse judges the inputs up to an index in the arena, unless that turns out to be unsafe.
 func (r *run) reuse(end int64) error {
-	start, rejected, cases := r.tally.Inputs, len(r.rejected), slices.Clone(r.tally.Cases)
+	before := r.copy()
+	err := r.stretch(end)
+	// The first input of a stretch had new values, whatever became of them.
+	reused := r.tally.Inputs > before.tally.Inputs+1
+	if reused && !r.Fresh && r.tally.Failure != nil && !r.recursAlone() {
+		// The code may have kept a part of the arena for a time, as in a free list.
+		// Unlike chance, that would bring the same failure again.
+		again := before.copy()
+		_ = again.stretch(r.tally.Inputs)
+		r.Fresh = r.Fresh || again.tally.Failure != nil
+	}
+	if reused && r.Fresh {
+		*r = before
+		return nil
+	}
+	r.trusted += r.tally.Inputs - before.tally.Inputs
+	return err
+}
+
+func (r *run) copy() run {
+	other := *r
+	other.tally.Cases, other.rejected = slices.Clone(r.tally.Cases), slices.Clip(r.rejected)
+	return other
+}
+
+// stretch runs inputs in the arena, and sets Fresh if the code under test keeps a part of it.
+func (r *run) stretch(end int64) error {
 	r.goroutines = runtime.NumGoroutine()
 	suspect, err := r.inArena(end)
 	suspect = suspect || runtime.NumGoroutine() > r.goroutines
 	r.Forget()
 	r.Fresh = r.arena.Close() || suspect
-	// The first input of a stretch had new values, whatever became of them.
-	if r.Fresh && r.tally.Inputs > start+1 {
-		r.tally, r.rejected = Tally{Inputs: start, Cases: cases}, r.rejected[:rejected]
-		return nil
-	}
-	r.trusted += r.tally.Inputs - start
 	return err
+}
+
+// recursAlone reports whether the failing input ever fails on new values.
+func (r *run) recursAlone() bool {
+	const mostTries, mostTime = 1000, 100 * time.Millisecond
+	for try, start := 0, time.Now(); try < mostTries && time.Since(start) < mostTime; try++ {
+		if o, err := r.One(r.tally.Failure.Input); err != nil || o.Kind != Passed {
+			return true
+		}
+	}
+	return false
 }
 
 // inArena leaves behind no reference to the arena's values.

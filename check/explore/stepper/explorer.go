@@ -227,6 +227,7 @@ func (e *explorer) revive() bool {
 func (e *explorer) suspect(call *Call, outcome *judge.Outcome) bool {
 	e.progress.Suspect = &Suspect{
 		Shortest: slices.Concat(e.path, []Call{*call}), Whole: slices.Concat(e.path, e.idle, []Call{*call}), Outcome: outcome,
+		Number: e.number, Undone: e.shortcut.used,
 	}
 	return false
 }
@@ -267,6 +268,9 @@ func (e *explorer) try(call *Call) (v *bind.Values, ok bool) {
 		return nil, e.suspect(call, step.Failure)
 	}
 	e.moved = !step.Observed && !bytes.Equal(e.key, e.home)
+	if e.moved && !step.Panicked && len(e.key) < len(e.home) {
+		e.shortcut.shrank()
+	}
 	if e.shortcut.active {
 		e.stale = !step.Observed || op.asserts
 	} else {

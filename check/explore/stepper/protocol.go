@@ -111,6 +111,9 @@ type Suspect struct {
 	// Whole also has the calls that were made on the same object and seemed to change nothing.
 	Whole   []Call
 	Outcome *judge.Outcome
+	// Number is that of the call, and Undone is set if any before it was undone in memory.
+	Number int64
+	Undone bool
 }
 
 // Audited counts some valid states, and those of them that were not reached.

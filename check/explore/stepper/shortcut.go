@@ -13,7 +13,9 @@ type shortcut struct {
 	// active is set while the snapshot has the state in hand, and used if it ever had one.
 	active, used bool
 	// taken counts the snapshots.
-	taken     int64
+	taken int64
+	// shrinks counts the calls that made a state smaller.
+	shrinks   int64
 	nextProbe int64
 }
 
@@ -37,13 +39,25 @@ func (s *shortcut) take(object bind.Object) {
 	s.used = s.used || s.active
 }
 
+// shrank is told of a call that let go of a part of an object. A free list would
+// have that now, and might not at the next probe.
+func (s *shortcut) shrank() {
+	if s.shrinks++; s.shrinks&(s.shrinks-1) == 0 {
+		s.nextProbe = 0
+	}
+}
+
 // probeShortcut drops every object, to see whether some outlive that. It reports
 // false if they do and the shortcut was taken, since nothing found can then be relied on.
 func (e *explorer) probeShortcut() bool {
 	s := &e.shortcut
-	if s.nextProbe += probeEvery; s.barred {
+	if s.nextProbe = firstProbe; e.number >= firstProbe {
+		s.nextProbe = e.number + probeEvery
+	}
+	if s.barred {
 		return true
 	}
+	s.Watch()
 	e.life, e.stale, s.active = life{}, true, false
 	e.states.Forget()
 	for _, op := range e.operations {
@@ -51,6 +65,6 @@ func (e *explorer) probeShortcut() bool {
 		clear(op.values)
 	}
 	s.barred = s.Kept()
-	s.trusted, e.progress.Misled = !s.barred, s.barred && s.used
+	s.trusted, e.progress.Misled = !s.barred && e.number >= firstProbe, s.barred && s.used
 	return !e.progress.Misled
 }
