@@ -1,8 +1,6 @@
 package eval
 
 import (
-	"math/bits"
-
 	"github.com/testera-go/testera/relational/core"
 )
 
@@ -107,7 +105,13 @@ func (c *compiler) anySet(t *term) func() set {
 	case core.Union:
 		return func() set { return a().union(b(), own) }
 	case core.Intersection:
-		return func() set { return a().intersection(b(), own) }
+		return func() set {
+			x, y := a(), b()
+			if x.high == nil {
+				return set{low: x.low & y.low}
+			}
+			return x.intersection(y, own)
+		}
 	}
 	return func() set { return a().difference(b(), own) }
 }
@@ -156,28 +160,10 @@ func (c *compiler) reach(t *term, own *spill) func() set {
 	return func() set {
 		from := seed()
 		if from.high == nil {
-			if low, ok := reachLow(from.low, fields); ok {
+			if low, ok := reachNarrow(from.low, fields); ok {
 				return set{low: low}
 			}
 		}
 		return search(from)
 	}
-}
-
-// reachLow follows functional fields, and gives up if it meets a high atom.
-func reachLow(from uint64, fields []*Table) (reached uint64, ok bool) {
-	reached = from | 1<<None
-	for pending := from; pending != 0; {
-		owner := Atom(bits.TrailingZeros64(pending))
-		pending &= pending - 1
-		for _, field := range fields {
-			a := field.Get(owner)
-			if a >= 64 {
-				return 0, false
-			}
-			pending |= 1 << a &^ reached
-			reached |= 1 << a
-		}
-	}
-	return reached &^ (1 << None), true
 }

@@ -26,31 +26,61 @@ func mix(hash, word uint64) uint64 { return (hash ^ word ^ hash>>32) * 0x9e3779b
 
 // history numbers the contents that a table has had lately. No number is given twice.
 type history struct {
-	slots [1 << slotBits]struct {
-		contents []Atom
-		number   uint64
-	}
-	issued uint64
-	// number is that of the contents at version.
-	version, number uint64
-	scratch         []Atom
+	fields  [1 << slotBits]numbered[[64]byte]
+	others  [1 << slotBits]numbered[[]Atom]
+	issued  uint64
+	scratch []Atom
 }
 
-// contentsNumber returns a number, never 0, that the table has only when it has these contents.
+type numbered[T any] struct {
+	contents T
+	number   uint64 // or 0 in an empty slot
+}
+
+// contentsNumber returns a number that the table has only when it has these contents.
 func (t *Table) contentsNumber() uint64 {
+	if t.numberedAt != t.version {
+		t.numberedAt, t.number = t.version, t.findNumber()
+	}
+	return t.number
+}
+
+func (t *Table) findNumber() uint64 {
+	if len(t.members) == 1 {
+		return t.members[0] | 1<<None // odd, unlike those issued
+	}
 	if t.history == nil {
-		t.history = &history{version: t.version - 1}
+		t.history = new(history)
 	}
 	h := t.history
-	if h.version != t.version {
-		h.version, h.number = t.version, h.numberOf(t.contents())
+	h.issued += 2
+	if n := &t.narrow; n.owners != 0 && !t.wide {
+		hash := mix(n.word(0)+n.word(2)*67+n.word(4)*4489+n.word(6)*300763, 0)
+		hash = mix(hash, n.word(1)+n.word(3)*67+n.word(5)*4489+n.word(7)*300763)
+		slot := &h.fields[hash>>(64-slotBits)]
+		if slot.number == 0 || slot.contents != n.values {
+			slot.contents, slot.number = n.values, h.issued
+		}
+		return slot.number
 	}
-	return h.number
+	contents := t.spelling()
+	if len(contents) > maxContents {
+		return h.issued
+	}
+	var hash uint64
+	for _, a := range contents {
+		hash = hash*67 + uint64(a)
+	}
+	slot := &h.others[mix(hash, 0)>>(64-slotBits)]
+	if slot.number == 0 || !slices.Equal(slot.contents, contents) {
+		slot.contents, slot.number = append(slot.contents[:0], contents...), h.issued
+	}
+	return slot.number
 }
 
-// contents returns a spelling of the table that no other tuples have, or stops past maxContents.
-func (t *Table) contents() []Atom {
-	if len(t.values) > 0 {
+// spelling returns atoms that no other tuples would give, or stops past maxContents.
+func (t *Table) spelling() []Atom {
+	if t.wide {
 		return t.values
 	}
 	spelling := t.history.scratch[:0]
@@ -67,22 +97,6 @@ func (t *Table) contents() []Atom {
 	}
 	t.history.scratch = spelling
 	return spelling
-}
-
-func (h *history) numberOf(contents []Atom) uint64 {
-	h.issued++
-	if len(contents) > maxContents {
-		return h.issued
-	}
-	var hash uint64
-	for _, a := range contents {
-		hash = hash*67 + uint64(a)
-	}
-	slot := &h.slots[mix(hash, 0)>>(64-slotBits)]
-	if slot.number == 0 || !slices.Equal(slot.contents, contents) {
-		slot.contents, slot.number = append(slot.contents[:0], contents...), h.issued
-	}
-	return slot.number
 }
 
 // memory has the answers of one formula with no free variables.

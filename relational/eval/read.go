@@ -51,36 +51,61 @@ func (c *compiler) column(t *term, own *spill) func() set {
 	if len(t.args) > 2 || !table.relation.Functional {
 		return c.rowColumn(t, own)
 	}
-	wantOwners := t.n == 0
 	other := c.filter(t.args[1-t.n])
-	switch {
-	case other == nil:
-		return func() (all set) {
-			for owner, a := range table.values {
-				if a != None && wantOwners {
-					a = Atom(owner)
+	if other == nil {
+		return table.wholeColumn(t.n == 0, own)
+	}
+	if t.n == 0 {
+		if slot := slotOf(t.args[1]); slot != nil {
+			return func() set {
+				if value := *slot; !table.wide && value-1 < 63 {
+					return set{low: table.narrow.ownersOf(int(value))}
 				}
-				all = all.add(a, own)
+				return table.preimage(other(), own)
 			}
-			return all
 		}
-	case wantOwners:
-		return func() (owners set) {
-			index := table.inverted()
-			for at := other().cursor(); at.more(); at = at.next() {
-				for owner := index.first.Get(at.atom()); owner != None; owner = index.next[owner] {
-					owners = owners.add(owner, own)
-				}
-			}
-			return owners
-		}
+		return func() set { return table.preimage(other(), own) }
 	}
 	return func() (values set) {
-		for at := other().cursor(); at.more(); at = at.next() {
+		owners := other()
+		if !table.wide {
+			return set{low: table.narrow.image(owners.low)}
+		}
+		for at := owners.cursor(); at.more(); at = at.next() {
 			values = values.add(table.Get(at.atom()), own)
 		}
 		return values
 	}
+}
+
+func (t *Table) wholeColumn(wantOwners bool, own *spill) func() set {
+	return func() (all set) {
+		if !t.wide {
+			if all.low = t.narrow.image(t.narrow.owners); wantOwners {
+				all.low = t.narrow.preimage(all.low)
+			}
+		}
+		for owner, a := range t.values {
+			if a != None && wantOwners {
+				a = Atom(owner)
+			}
+			all = all.add(a, own)
+		}
+		return all
+	}
+}
+
+func (t *Table) preimage(values set, own *spill) (owners set) {
+	if !t.wide {
+		return set{low: t.narrow.preimage(values.low)}
+	}
+	index := t.inverted()
+	for at := values.cursor(); at.more(); at = at.next() {
+		for owner := index.first.Get(at.atom()); owner != None; owner = index.next[owner] {
+			owners = owners.add(owner, own)
+		}
+	}
+	return owners
 }
 
 func (t *Table) memberSet(own *spill) (s set) {
@@ -103,7 +128,7 @@ type inverse struct {
 	next    []Atom // by owner
 }
 
-// inverted builds the inverse of a functional field, unless it is up to date.
+// inverted builds the inverse of a wide field, unless it is up to date.
 func (t *Table) inverted() *inverse {
 	if t.inverse == nil {
 		t.inverse = new(inverse)
@@ -111,7 +136,7 @@ func (t *Table) inverted() *inverse {
 	index := t.inverse
 	if index.version != t.version {
 		index.version, index.next = t.version, reach(index.next, Atom(len(t.values)))
-		clear(index.first.values)
+		index.first.Clear()
 		for owner, value := range t.values {
 			if value != None {
 				index.next[owner] = index.first.Get(value)

@@ -30,7 +30,9 @@ func (s *spill) list() []Atom {
 	return s.atoms
 }
 
-// grown adds a to s, which is either own or nil.
+// grown adds a to s, which is either own or nil. It is rare, and kept out of line so that [set.add] is not.
+//
+//go:noinline
 func (s *spill) grown(a Atom, own *spill) *spill {
 	if s == nil {
 		for _, old := range own.atoms {
@@ -70,10 +72,9 @@ func (s set) has(a Atom) bool {
 
 // add returns s with a, unless that is None. s was built with own alone.
 func (s set) add(a Atom, own *spill) set {
-	if a >= 64 {
-		return set{s.low, s.high.grown(a, own)}
+	if s.low |= 1 << a &^ 1; a >= 64 {
+		s.high = s.high.grown(a, own)
 	}
-	s.low |= 1 << a &^ 1
 	return s
 }
 

@@ -13,13 +13,18 @@ type Table struct {
 
 	members []uint64 // a bit for each atom
 	only    Atom     // the member, if the relation is functional
-	values  []Atom   // by owner
 	rows    [][]Entry
+	// A functional field is in narrow until it meets a high atom. It is then wide, and in values, by owner.
+	narrow narrow
+	wide   bool
+	values []Atom
 
 	// version grows with every change, so a sum of versions tells whether any of several tables changed.
 	version uint64
 	inverse *inverse
 	history *history
+	// number is that of the contents at the version numberedAt. A new table's is 0.
+	number, numberedAt uint64
 }
 
 // Entry is the tuple (owner, Key, Value) of a row, or at arity 2 (owner, Value).
@@ -29,7 +34,9 @@ type Entry struct{ Key, Value Atom }
 
 // Add puts an atom in a set.
 func (t *Table) Add(a Atom) {
-	t.members = reach(t.members, a/64)
+	if int(a/64) >= len(t.members) {
+		t.members = reach(t.members, a/64)
+	}
 	t.version += ^t.members[a/64] >> (a % 64) & 1
 	t.members[a/64] |= 1 << (a % 64)
 	t.only = a
@@ -48,15 +55,32 @@ func (t *Table) Remove(a Atom) {
 
 // Set gives an owner its value, which may be [None].
 func (t *Table) Set(owner, value Atom) {
-	if int(owner) >= len(t.values) {
-		t.values = reach(t.values, owner)
+	if owner|value >= 64 || t.wide {
+		t.setWide(owner, value)
+		return
 	}
+	t.version += uint64(t.narrow.values[owner&63] ^ byte(value))
+	t.narrow.values[owner&63] = byte(value)
+	t.narrow.owners |= 1 << owner
+}
+
+func (t *Table) setWide(owner, value Atom) {
+	if !t.wide {
+		t.wide, t.values = true, t.values[:0]
+		for _, a := range t.narrow.values {
+			t.values = append(t.values, Atom(a))
+		}
+	}
+	t.values = reach(t.values, owner)
 	t.version += uint64(t.values[owner] ^ value)
 	t.values[owner] = value
 }
 
 // Get returns what [Table.Set] last gave an owner.
 func (t *Table) Get(owner Atom) Atom {
+	if !t.wide && owner < 64 {
+		return Atom(t.narrow.values[owner])
+	}
 	if values := t.values; int(owner) < len(values) {
 		return values[owner]
 	}
@@ -83,11 +107,10 @@ func (t *Table) Clear() {
 	for owner, row := range t.rows {
 		t.rows[owner] = row[:0]
 	}
-	// Keeping the low atoms' cells spares growing again for each, and dropping
-	// the others keeps one huge state from slowing all that follow.
-	t.members, t.only, t.values = t.members[:min(len(t.members), 1)], None, t.values[:min(len(t.values), 64)]
-	clear(t.members)
-	clear(t.values)
+	if t.members = t.members[:min(len(t.members), 1)]; len(t.members) > 0 {
+		t.members[0] = 0
+	}
+	t.only, t.narrow, t.wide, t.values = None, narrow{}, false, t.values[:0]
 }
 
 func (t *Table) row(owner Atom) []Entry {
