@@ -19,12 +19,14 @@ type Atoms struct {
 	numbers []number
 	small   [smallInts]Atom
 	others  map[core.Value]Atom
+	// lowOthers has a bit for None and for each of the first 64 atoms that is no integer.
+	lowOthers uint64
 	// generation grows whenever the number of an atom may have come to mean something else.
 	generation uint64
 }
 
 func newAtoms() Atoms {
-	return Atoms{values: make([]core.Value, 1), numbers: make([]number, 1), others: map[core.Value]Atom{}}
+	return Atoms{values: make([]core.Value, 1), numbers: make([]number, 1), others: map[core.Value]Atom{}, lowOthers: 1 << None}
 }
 
 // Object returns a new atom that has identity only. Its value is an
@@ -96,6 +98,9 @@ func (as *Atoms) smallSlot(v core.Value) *Atom {
 
 func (as *Atoms) add(v core.Value) Atom {
 	a := as.Mark()
+	if as.lowOthers &^= 1 << a; v.Kind != core.IntValue {
+		as.lowOthers |= 1 << a
+	}
 	as.values, as.numbers = append(as.values, v), append(as.numbers, numberOf(v, a))
 	return a
 }

@@ -20,10 +20,14 @@ type closures struct {
 	numbers  map[*term]func() number
 	atoms    map[*term]func() Atom
 	sets     map[*term]func() set
+	matrices map[*term]func() *matrix
 }
 
 func newClosures() closures {
-	return closures{map[*term]func() bool{}, map[*term]func() number{}, map[*term]func() Atom{}, map[*term]func() set{}}
+	return closures{
+		map[*term]func() bool{}, map[*term]func() number{}, map[*term]func() Atom{},
+		map[*term]func() set{}, map[*term]func() *matrix{},
+	}
 }
 
 func newCompiler(e *Evaluator, lasting closures, root *term) *compiler {
@@ -57,7 +61,7 @@ func isCheap(t *term) bool {
 	case t.op == opColumn:
 		return t.lone && len(t.args) == 1
 	}
-	return len(t.args) == 0
+	return len(t.args) == 0 && t.op != opMatrix
 }
 
 // isLasting reports whether a term is costly, and depends on nothing but tables.
@@ -142,13 +146,14 @@ func tabulated[T bool | number](c *compiler, t *term, compute func() T) func() T
 }
 
 func (c *compiler) formula(t *term) func() bool {
-	return compiled(c, c.own.formulas, c.lasting.formulas, t, func(t *term) func() bool {
-		// A conjunction leaves it to its parts.
-		if t.isLasting() && t.op != core.And {
-			return (&memory{e: c.e, tables: t.tables, compute: c.test(t, true)}).recall
+	if lasting := c.lasting.formulas; t.isLasting() && lasting[t] == nil {
+		if t.op == core.And { // which leaves remembering to its parts
+			lasting[t] = cached(c.test(t, true), &c.e.epoch)
+		} else {
+			lasting[t] = newMemory(c.e, t.tables, c.test(t, true)).recall
 		}
-		return tabulated(c, t, c.test(t, true))
-	})
+	}
+	return compiled(c, c.own.formulas, c.lasting.formulas, t, func(t *term) func() bool { return tabulated(c, t, c.test(t, true)) })
 }
 
 func (c *compiler) number(t *term) func() number {

@@ -118,6 +118,23 @@ func (w *world) change(r eval.Read) {
 	}
 }
 
+// comparisonOfFields returns a comparison of the kind that is decided on whole
+// relations. Its sides are alike, or it would hardly ever hold.
+func (w *world) comparisonOfFields() *core.Node {
+	pick := func(nodes ...*core.Node) *core.Node { return nodes[w.Rand.IntN(len(nodes))] }
+	set := func() *core.Node { return pick(w.Leaves[:4]...) }
+	filter := func() *core.Node { return pick(set(), core.New(core.Ints), core.New(core.Univ)) }
+	field := func() *core.Node { return pick(w.Leaves[4:8]...) }
+	vary := func(a *core.Node) *core.Node {
+		b := pick(field(), core.New(core.Product, set(), set()), core.New(core.Transpose, field()))
+		return pick(core.New(core.Union, a, b), core.New(core.Intersection, a, b), core.New(core.Override, a, b), core.New(core.Join, a, b),
+			core.New(core.Difference, a, pick(b, core.New(core.Product, filter(), filter()))),
+			core.New(core.DomainRestrict, filter(), a), core.New(core.RangeRestrict, a, filter()))
+	}
+	a := pick(field(), vary(field()))
+	return pick(core.New(core.In, a, vary(a)), core.New(core.In, vary(a), a), core.New(core.Equal, vary(a), vary(a)))
+}
+
 // smallest returns the first closed part of f, operands first, that is wrong.
 func smallest(f *core.Node, wrong func(*core.Node) bool) string {
 	free, found := core.FreeVars{}, f
@@ -160,7 +177,7 @@ func TestAgreesWithReference(t *testing.T) {
 	for seed := range *seeds {
 		w := newWorld(seed, extras[seed%len(extras)]...)
 		nodes := []*core.Node{w.Formula(1 + seed%4), w.Formula(2)}
-		nodes = append(nodes, core.New(core.Iff, nodes...))
+		nodes = append(nodes, core.New(core.Iff, nodes...), w.comparisonOfFields())
 		var formulas []*eval.Formula
 		for _, n := range nodes {
 			formulas = append(formulas, w.compile(t, n))

@@ -35,6 +35,7 @@ const (
 	falsity
 	integerValue
 	definedness
+	whole
 	covering // the first column; each further one is 1 less
 )
 
@@ -130,9 +131,9 @@ func (l *lowering) comparison(n *core.Node) *term {
 	a := n.Args[0]
 	switch n.Op {
 	case core.In:
-		return l.rowByRow(l.subset, a, n.Args[1], a)
+		return l.compareWhole(n, l.rowByRow(l.subset, a, n.Args[1], a))
 	case core.Equal:
-		return l.rowByRow(l.equal, a, n.Args[1], core.New(core.Union, n.Args...))
+		return l.compareWhole(n, l.rowByRow(l.equal, a, n.Args[1], core.New(core.Union, n.Args...)))
 	case core.No:
 		return l.not(l.some(l.set(a)))
 	case core.Some:

@@ -28,6 +28,7 @@ func mix(hash, word uint64) uint64 { return (hash ^ word ^ hash>>32) * 0x9e3779b
 type history struct {
 	fields  [1 << slotBits]numbered[[64]byte]
 	others  [1 << slotBits]numbered[[]Atom]
+	latest  *numbered[[64]byte]
 	issued  uint64
 	scratch []Atom
 }
@@ -55,12 +56,16 @@ func (t *Table) findNumber() uint64 {
 	h := t.history
 	h.issued += 2
 	if n := &t.narrow; n.owners != 0 && !t.wide {
+		if h.latest != nil && h.latest.contents == n.values {
+			return h.latest.number
+		}
 		hash := mix(n.word(0)+n.word(2)*67+n.word(4)*4489+n.word(6)*300763, 0)
 		hash = mix(hash, n.word(1)+n.word(3)*67+n.word(5)*4489+n.word(7)*300763)
 		slot := &h.fields[hash>>(64-slotBits)]
 		if slot.number == 0 || slot.contents != n.values {
 			slot.contents, slot.number = n.values, h.issued
 		}
+		h.latest = slot
 		return slot.number
 	}
 	contents := t.spelling()
@@ -104,11 +109,17 @@ type memory struct {
 	e       *Evaluator
 	tables  []*Table
 	compute func() bool
-	// A key is the generation of the atoms and the contents of each table. keys has one for each answer.
+	// A key is the contents of each table, and then the generation of the atoms.
+	// keys has one for each of answers, and key is that of answer.
 	key, keys []uint64
 	answers   [1 << slotBits]bool
+	answer    bool
 
 	deficit, resting int
+}
+
+func newMemory(e *Evaluator, tables []*Table, compute func() bool) *memory {
+	return &memory{e: e, tables: tables, compute: kept(e, tables, compute), key: make([]uint64, len(tables)+1)}
 }
 
 func (m *memory) recall() bool {
@@ -116,16 +127,31 @@ func (m *memory) recall() bool {
 		m.resting--
 		return m.compute()
 	}
-	if m.key == nil {
-		m.key, m.keys = make([]uint64, 1+len(m.tables)), make([]uint64, (1+len(m.tables))<<slotBits)
-	}
-	m.key[0] = 1 + m.e.generation
-	hash := m.key[0]
+	key := m.key[:len(m.tables)+1]
+	changed := key[len(m.tables)] ^ (1 + m.e.generation)
 	for i, table := range m.tables {
-		m.key[1+i] = table.contentsNumber()
-		hash = mix(hash, m.key[1+i])
+		number := table.contentsNumber()
+		changed |= key[i] ^ number
+		key[i] = number
 	}
-	slot := int(hash >> (64 - slotBits))
+	if changed != 0 {
+		key[len(m.tables)] = 1 + m.e.generation
+		m.answer = m.find()
+	} else {
+		m.deficit = max(m.deficit-1, 0)
+	}
+	return m.answer
+}
+
+func (m *memory) find() bool {
+	if m.keys == nil {
+		m.keys = make([]uint64, len(m.key)<<slotBits)
+	}
+	var hash uint64
+	for _, word := range m.key {
+		hash = hash*0x100000001b3 + word
+	}
+	slot := int(mix(hash, 0) >> (64 - slotBits))
 	if stored := m.keys[slot*len(m.key):][:len(m.key)]; slices.Equal(stored, m.key) {
 		m.deficit = max(m.deficit-1, 0)
 	} else {

@@ -110,7 +110,8 @@ func (t *Table) Clear() {
 	if t.members = t.members[:min(len(t.members), 1)]; len(t.members) > 0 {
 		t.members[0] = 0
 	}
-	t.only, t.narrow, t.wide, t.values = None, narrow{}, false, t.values[:0]
+	t.narrow = narrow{}
+	t.only, t.wide, t.values = None, false, t.values[:0]
 }
 
 func (t *Table) row(owner Atom) []Entry {

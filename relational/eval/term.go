@@ -10,12 +10,14 @@ import (
 
 // Terms use the operators of core that make sense on one column, and these.
 const (
-	opIsInt    core.Op = iota + 128 // set of one atom: it is an integer
-	opColumn                        // a set for each column of table: the atoms of column n in the tuples that they allow
-	opFilter                        // set, f: the values of v for which f holds
-	opFlatMap                       // set, set: the union of the second over the values of v
-	opReach                         // set, set: the first, and all that repeating the second from v reaches
-	opRevisits                      // set of one atom, set: repeating the second from v leads from that atom back to it
+	opIsInt        core.Op = iota + 128 // set of one atom: it is an integer
+	opColumn                            // a set for each column of table: the atoms of column n in the tuples that they allow
+	opFilter                            // set, f: the values of v for which f holds
+	opFlatMap                           // set, set: the union of the second over the values of v
+	opReach                             // set, set: the first, and all that repeating the second from v reaches
+	opRevisits                          // set of one atom, set: repeating the second from v leads from that atom back to it
+	opMatrix                            // the operands of the operator n of core, or table: a whole binary relation
+	opCompareWhole                      // matrix, matrix, f: the comparison n of core, which f decides too
 )
 
 // term is a formula, an integer or a set of atoms. Equal terms are one term.
@@ -38,7 +40,7 @@ type shape struct {
 	op    core.Op
 	v     *variable // that it is, or that it binds in its last operand
 	table *Table
-	n     int64    // a number, the atom of a literal, or a column
+	n     int64    // a number, the atom of a literal, a column or an operator
 	at    core.Pos // of a range, which may turn out too long
 }
 
@@ -141,6 +143,9 @@ func (b *builder) classify(t *term) {
 	switch t.op {
 	case core.Variable:
 		t.lone, t.free = true, []*variable{t.v}
+	case opMatrix:
+		t.open = slices.ContainsFunc(args, (*term).isOpen)
+	case opCompareWhole:
 	case core.Univ, core.Ints:
 		t.open = true
 	case core.Union:
@@ -154,12 +159,14 @@ func (b *builder) classify(t *term) {
 		t.lone = t.table.relation.Functional && int(t.n) == len(keys) && allLone(keys)
 	default:
 		t.lone = slices.Contains([]core.Op{core.Literal, core.Empty, core.IntAtom, core.Min, core.Max}, t.op)
-		if slices.ContainsFunc(args, func(arg *term) bool { return arg.open }) {
+		if slices.ContainsFunc(args, (*term).isOpen) {
 			b.fail("this ranges over all integers, of which there is no end; " +
 				"Int, univ and iden can only filter a finite set, such as xs.inds or the values of a field")
 		}
 	}
 }
+
+func (t *term) isOpen() bool { return t.open }
 
 func allLone(sets []*term) bool {
 	return !slices.ContainsFunc(sets, func(t *term) bool { return !t.lone })
