@@ -132,6 +132,9 @@ Alloy does not prevent. To rule that out, write "A implies B" as "not A or B".
 
 // solve puts in r whether the command has an instance, and whether it should.
 func (c *checker) solve(ctx context.Context, task *alloy.Task, command *relational.Command, r *check.Report) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	instance, err := task.First(ctx)
 	if err != nil {
 		return err

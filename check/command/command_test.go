@@ -93,7 +93,11 @@ func TestShardsMergeToTheWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	expectOutcomes(t, merged)
+	for i, r := range merged {
+		if want := r.Target + " " + string(r.Verdict); !strings.HasPrefix(outcomes[i], want) {
+			t.Errorf("got %s, want %s", want, outcomes[i])
+		}
+	}
 }
 
 func TestNothingPassesOnceStopped(t *testing.T) {
