@@ -88,7 +88,7 @@ func condition(formula core.Source, pkg string, values ...[]part) (func(...refle
 				next++
 			}
 		}
-		step, err := oracle.Step(arguments, false, func() bool { return true }, nil)
+		step, err := oracle.Step(arguments, judge.Stepping{Valid: true})
 		if err != nil {
 			panic(spec.Errorf("%v", err))
 		}
