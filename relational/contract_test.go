@@ -111,6 +111,8 @@ pre t.root.left.depth = 1
 pre min[t] = 99 and min[keys[t]] = 1
 pre max[keys[t]] = 3 and max = 9 and max[key, max] = 9 and min[key, max] = 4
 pre all n: nodes[t] | n.key < key
+pre #(List <: size) = 1 and size :> 3 = t -> 3 and (key > 0 implies size else none -> none)[l] = 2 and t -> 3 in size & Tree -> Int
+pre t.name != "\"\\\n\t" and some ~key[7].next and l.head in (^next).cell
 pre l.first = l.head and xs.first = 5
 pre l.head.*next.key = 7 + none + 8
 pre t.root.*below = node
