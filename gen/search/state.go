@@ -84,14 +84,22 @@ func (s *state) admitted(depth int) bool {
 
 // eachValue calls visit in the state of each value of a cell, from lo up to but
 // not including hi, that propagation allows. It stops when visit returns false.
-// Halving the range sets each rung a few times, where counting through it would
-// set each for every value.
 func (s *state) eachValue(depth, lo, hi int, visit func() bool) bool {
-	if value := int(s.chosen[depth]); value != undecided {
-		return value < lo || value >= hi || visit()
+	return s.halve(&valueWalk{depth, lo, hi, visit}, 0, len(s.plan.cells[depth].choices))
+}
+
+type valueWalk struct {
+	depth, lo, hi int
+	visit         func() bool
+}
+
+// halve walks the values from first up to end. Halving sets each rung a few
+// times, where counting through the values would set each for every one.
+func (s *state) halve(w *valueWalk, first, end int) bool {
+	if value := int(s.chosen[w.depth]); value != undecided {
+		return value < w.lo || value >= w.hi || w.visit()
 	}
-	rungs := s.plan.cells[depth].rungs
-	first, end := 0, len(rungs)-1
+	rungs := s.plan.cells[w.depth].rungs
 	for s.values[rungs[first+1]] == isTrue {
 		first++
 	}
@@ -99,13 +107,13 @@ func (s *state) eachValue(depth, lo, hi int, visit func() bool) bool {
 		end--
 	}
 	middle, m := (first+end)/2, s.mark()
-	if lo < middle {
-		more := !s.decide(depth, rungs[middle].Not()) || s.eachValue(depth, lo, hi, visit)
+	if w.lo < middle {
+		more := !s.decide(w.depth, rungs[middle].Not()) || s.halve(w, first, middle)
 		if s.restore(m); !more {
 			return false
 		}
 	}
-	more := hi <= middle || !s.decide(depth, rungs[middle]) || s.eachValue(depth, lo, hi, visit)
+	more := w.hi <= middle || !s.decide(w.depth, rungs[middle]) || s.halve(w, middle, end)
 	s.restore(m)
 	return more
 }
