@@ -91,6 +91,17 @@ func TestCounts(t *testing.T) {
 	}
 }
 
+func TestWideDomain(t *testing.T) {
+	s := schemaOf(3, "In: n int")
+	s.Domains, s.Type(s.In).Fields[0].Domain = make([]heap.Domain, 1), 1
+	for n := range int64(70_000) {
+		s.Domains[0].Values = append(s.Domains[0].Values, heap.Value{Type: typeNamed(s, "int"), Int: n})
+	}
+	if inputs, err := inputsOf(t, s, spaceOf(t, s, "n != 5")); err != nil || len(inputs) != 69_999 {
+		t.Errorf("got %d inputs and error %v", len(inputs), err)
+	}
+}
+
 func TestDivisionByZeroIsAnError(t *testing.T) {
 	s := schemaOf(2, "In: a int, b int")
 	_, err := inputsOf(t, s, spaceOf(t, s, "a > 0", "div[a, b] > 0"))

@@ -55,6 +55,9 @@ func (f *folder) newVariable(at level) lit {
 	return lit(len(f.levels)-1) << 1
 }
 
+// longClause is a length up to which a chain, whose beginning other clauses may share, is as good as a tree.
+const longClause = 16
+
 // add adds a clause, and overwrites it. Its triples have their literals in order
 // of level. The earliest are folded first, so that all that the decided cells
 // mean for a clause comes down to one literal.
@@ -62,15 +65,21 @@ func (f *folder) add(clause []lit) {
 	slices.SortFunc(clause, func(a, b lit) int {
 		return cmp.Or(cmp.Compare(f.levels[a.Node()], f.levels[b.Node()]), cmp.Compare(a, b))
 	})
-	for ; len(clause) > 3; clause = clause[1:] {
-		pair := [2]lit(clause)
-		either, ok := f.either[pair]
-		if !ok {
-			either = f.newVariable(f.levels[pair[1].Node()])
-			f.either[pair] = either
-			f.clauses = append(f.clauses, triple{pair[0], pair[1], either.Not()})
+	// Within one level a tree will do, and a change goes through that faster than through a chain.
+	for before := math.MaxInt; len(clause) > longClause && len(clause) < before; {
+		before = len(clause)
+		shorter := clause[:0]
+		for ; len(clause) > 0; clause = clause[1:] {
+			if len(clause) > 1 && f.levels[clause[0].Node()] == f.levels[clause[1].Node()] {
+				clause[1] = f.fold([2]lit(clause))
+				clause = clause[1:]
+			}
+			shorter = append(shorter, clause[0])
 		}
-		clause[1] = either
+		clause = shorter
+	}
+	for ; len(clause) > 3; clause = clause[1:] {
+		clause[1] = f.fold([2]lit(clause))
 	}
 	var t triple
 	if copy(t[3-len(clause):], clause) < 2 {
@@ -78,6 +87,17 @@ func (f *folder) add(clause []lit) {
 	} else {
 		f.clauses = append(f.clauses, t)
 	}
+}
+
+// fold returns a literal that implies one of two, of which the second is not the earlier.
+func (f *folder) fold(pair [2]lit) lit {
+	either, ok := f.either[pair]
+	if !ok {
+		either = f.newVariable(f.levels[pair[1].Node()])
+		f.either[pair] = either
+		f.clauses = append(f.clauses, triple{pair[0], pair[1], either.Not()})
+	}
+	return either
 }
 
 // sortVariables renumbers the variables in order of level, and returns the new name of a literal.

@@ -58,6 +58,13 @@ func randomProblem(random *rand.Rand) (*Problem, []lit) {
 	for range random.IntN(7) {
 		p.Root = c.And(p.Root, c.Or(some(6)...))
 	}
+	if random.IntN(4) == 0 {
+		long := make([]lit, 3*longClause)
+		for i := range long {
+			long[i] = c.And(slices.Concat(some(3), some(3))...)
+		}
+		p.Root = c.And(p.Root, c.Or(long...))
+	}
 	return p, hidden
 }
 

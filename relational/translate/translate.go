@@ -28,7 +28,7 @@ type Options struct {
 	// Bitwidth, unless 0, makes undefined every result that does not fit in a
 	// signed integer of so many bits. With 0, integers are mathematical.
 	Bitwidth int
-	// Arity is the greatest arity of any expression, if that is over 4. See [Arity].
+	// Arity is the greatest arity of any expression, if that is over 3. See [Arity].
 	Arity int
 }
 
@@ -73,7 +73,7 @@ type relation struct {
 // New returns a translator that builds in c.
 func New(c *circuit.Circuit, options Options) *Translator {
 	return &Translator{
-		c: c, bitwidth: options.Bitwidth, tuples: tuples(64 / max(options.Arity, 4)),
+		c: c, bitwidth: options.Bitwidth, tuples: tuples(64 / max(options.Arity, 3)),
 		atoms: map[core.Value]Atom{}, rels: map[relKey]*relation{},
 		env: map[*core.Var]Atom{}, free: core.FreeVars{}, nodes: map[*core.Node]*nodeCache{},
 	}
@@ -200,8 +200,8 @@ type nodeCache struct {
 }
 
 type binding struct {
-	atoms tuple
-	known int
+	atoms [5]Atom
+	known int32
 }
 
 func (t *Translator) cache(n *core.Node) *nodeCache {
@@ -222,15 +222,15 @@ func memoised[T any](t *Translator, n *core.Node, cache *nodeCache, results *map
 	if t.spend(1); len(t.values) > 1<<t.tuples {
 		panic(abort{fmt.Errorf("%w: %d atoms are too many for relations of this arity", ErrTooLarge, len(t.values))})
 	}
-	if len(cache.free)*int(t.tuples) > 64 {
+	var key binding
+	if len(cache.free) > len(key.atoms) {
 		return compute(t, n)
 	}
-	var key binding
-	for _, v := range cache.free {
-		key.atoms = t.tuples.concat(key.atoms, tuple(t.env[v]), 1)
+	for i, v := range cache.free {
+		key.atoms[i] = t.env[v]
 	}
 	if cache.open {
-		key.known = len(t.values)
+		key.known = int32(len(t.values))
 	}
 	result, ok := (*results)[key]
 	if !ok {
