@@ -173,6 +173,9 @@ func (x *exploration) judge(p stepper.Progress) {
 	if p.Escapes > 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("calls that left the bound were checked, and went no further; the first made %s", p.Extent))
 	}
+	if p.Unsteady {
+		r.Notes = append(r.Notes, "the same calls do not always give the same state, so some states may be missing or counted twice; --ignore a field that holds a time, an id or a random number")
+	}
 	if x.Fill == nil && p.Escapes > 0 && p.Depth == 1 {
 		r.Notes = append(r.Notes, "no call stayed within the bound, so little was explored; raise it, or start from pre-filled states with --sizes")
 	}
@@ -191,9 +194,9 @@ func (x *exploration) judge(p stepper.Progress) {
 	case p.Truncated && x.MaxDepth > 0 && p.States < int64(x.plan.MaxStates):
 		r.Verdict, r.Reason = check.Incomplete, fmt.Sprintf("there are more states than %d calls reach", x.MaxDepth)
 	case p.Truncated:
-		r.Verdict, r.Reason = check.Incomplete, fmt.Sprintf("stopped at the limit on states, in sequences of %d calls; if a field only counts calls or time, ignore it", p.Depth)
+		r.Verdict, r.Reason = check.Incomplete, fmt.Sprintf("stopped at the limit on states, in sequences of %d calls; --ignore any field that only counts calls or time", p.Depth)
 	case x.Fill != nil && slices.Max(p.Fills) < x.Fill.Most:
-		r.Verdict, r.Reason = check.Incomplete, fmt.Sprintf("no method filled a state past size %d; name one to fill with, or ask for smaller sizes", slices.Max(p.Fills))
+		r.Verdict, r.Reason = check.Incomplete, fmt.Sprintf("no method filled a state past size %d; name one with --fill, or ask for smaller sizes", slices.Max(p.Fills))
 	case calls == 0 && p.Escapes > 0:
 		r.Verdict, r.Reason = check.Vacuous, "every start is outside the bound; raise it, or start from pre-filled states"
 	case calls == 0:

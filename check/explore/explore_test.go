@@ -40,6 +40,8 @@ func TestExplore(t *testing.T) {
 		{"panics and pre", "stack", explore.Config{Bound: 3}, check.Passed, 15, "", "", "stack.Each: p1 could only be nil"},
 		{"a count of calls", "counter", explore.Config{Bound: 2, MaxStates: 100}, check.Incomplete, 100, "", "", "limit on states"},
 		{"ignored", "counter", explore.Config{Bound: 2, Ignore: []string{"calls"}}, check.Passed, 4, "", "", "sum: it takes a second value"},
+		{"an id", "serial", explore.Config{Bound: 1, MaxStates: 50}, check.Incomplete, 50, "", "", "do not always give the same state"},
+		{"an ignored id", "serial", explore.Config{Bound: 1, Ignore: []string{"serial.id"}}, check.Passed, 2, "", "", ""},
 		{"from zero", "counter", explore.Config{Bound: 2, From: []string{explore.ZeroValue}}, check.Failed, 0, check.Panic, "See(false)", "nil map"},
 		{"depth", "set", explore.Config{Bound: 3, MaxDepth: 1}, check.Incomplete, 5, "", "", ""},
 		{"no room", "set", explore.Config{Bound: 0}, check.Vacuous, 0, "", "", "outside the bound"},

@@ -79,7 +79,7 @@ func (x *exploration) makePlan(ctx context.Context, s *session.Session) error {
 		x.plan.Starts = slices.Insert(x.plan.Starts, 0, 0)
 	}
 	if x.plan.Starts == nil {
-		return fmt.Errorf("no constructor of %s can be called, so write one in a _test.go file, or start from %q:\n\t%s", root.Name, ZeroValue, strings.Join(unusable, "\n\t"))
+		return fmt.Errorf("no constructor of %s can be called, so write one in a _test.go file, or use --from %s:\n\t%s", root.Name, ZeroValue, strings.Join(unusable, "\n\t"))
 	}
 	return nil
 }
@@ -172,7 +172,7 @@ func arguments(ctx context.Context, t *session.Target, supplied []int) ([]*heap.
 	if err == nil {
 		err = gen.Run(ctx, space, search.Options{Workers: 1}, skipWork, func(batch *gen.Batch, _ struct{}) error {
 			if int64(len(args))+batch.Diagram.Count > maxArgs {
-				return fmt.Errorf("%s has more than 100,000 lists of arguments; lower the bound, narrow them with a domain directive, or skip it", t.Name)
+				return obstacle("it has more than 100,000 lists of arguments; lower the bound, or narrow them with a domain directive")
 			}
 			index := batch.Diagram.Index()
 			for n := range batch.Diagram.Count {

@@ -43,6 +43,7 @@ var subjects = map[string]*subject.Package{
 	"frozen":   offer[frozen](contracts{"Len": {"post result = #this.items", "modifies nothing", "post this.items' = this.items"}}),
 	"ring":     offer[ring](contracts{"Pop": {"pre this.count > 0"}}),
 	"secret":   offer[secret](nil, newSecret),
+	"serial":   offer[serial](nil, newSerial),
 	"reckless": offer[reckless](nil),
 }
 
@@ -249,6 +250,17 @@ func (s *secret) Tick(int) {
 		panic("third")
 	}
 }
+
+// A serial is never made twice alike.
+type serial struct {
+	id int
+	on bool
+}
+
+var lastID int
+
+func newSerial() *serial { lastID++; return &serial{id: lastID} }
+func (s *serial) Flip()  { s.on = !s.on }
 
 type reckless struct{ a, b bool }
 

@@ -194,9 +194,7 @@ func (a *Arena) Changed() bool {
 
 // Accept notes that the results are right for the tables as they are.
 func (a *Arena) Accept() {
-	for i, word := range a.out {
-		a.lastOut[i] = word
-	}
+	copy(a.lastOut, a.out)
 	a.accepted = a.out != nil
 }
 

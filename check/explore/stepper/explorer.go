@@ -39,6 +39,7 @@ type explorer struct {
 	home         []byte
 	life         life
 	stale, moved bool
+	revivals     int
 	shortcut     shortcut
 	// key is that of the object after the last call.
 	key   []byte
@@ -220,6 +221,9 @@ func (e *explorer) revive() bool {
 		e.progress.Diverged = true
 	} else if e.err = err; err == nil && e.home != nil {
 		e.shortcut.take(e.life.object)
+		if e.revivals++; e.revivals < 64 || e.revivals%64 == 0 {
+			e.progress.Unsteady = e.progress.Unsteady || !bytes.Equal(e.states.AppendKey(nil, e.life.object), e.home)
+		}
 	}
 	return err == nil
 }

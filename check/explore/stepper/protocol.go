@@ -100,6 +100,8 @@ type Progress struct {
 	Done bool
 	// Truncated is set if a limit left out a state, and Diverged if calls that were made again went otherwise.
 	Truncated, Diverged bool
+	// Unsteady is set if the same calls once gave another state.
+	Unsteady bool
 	// Misled is set if the exploration counts for nothing, and must be run again with [Plan.Rebuild].
 	Misled  bool
 	Suspect *Suspect
@@ -131,12 +133,12 @@ type Rerun struct {
 // Extensions returns the handlers of the requests.
 func Extensions() []worker.Extension {
 	var e *explorer
-	var resume func() (struct{}, bool)
+	// This starts a goroutine, which ends with the process. Started by a request,
+	// it would be waited for as one that the code under test had left behind.
+	resume, _ := iter.Pull(func(pause func(struct{}) bool) { e.run(pause) })
 	return []worker.Extension{
 		worker.Handle(Begin, func(w *worker.Worker, plan *Plan) (_ struct{}, err error) {
-			if e, err = newExplorer(w, plan); err == nil {
-				resume, _ = iter.Pull(e.run) // it ends with the process
-			}
+			e, err = newExplorer(w, plan)
 			return struct{}{}, err
 		}),
 		worker.Handle(Advance, func(*worker.Worker, struct{}) (Progress, error) {
