@@ -120,8 +120,11 @@ func mergeShards(shards []*Report) *Report {
 // rank is least for the shard whose report speaks for the whole. One instance
 // settles a command of a model, whatever became of the other shards.
 func (r *Report) rank() int {
-	if r.Satisfiable != nil && *r.Satisfiable {
+	switch {
+	case r.Satisfiable != nil && *r.Satisfiable:
 		return -1
+	case r.Verdict == Passed && r.Satisfiable == nil:
+		return len(verdicts) // another shard may have solved the command
 	}
 	return slices.Index(verdicts, r.Verdict)
 }

@@ -68,6 +68,17 @@ func TestMergeJudgesTheWhole(t *testing.T) {
 	}
 }
 
+func TestMergeKeepsTheAnswerOfTheShardThatSolvedACommand(t *testing.T) {
+	reports, no := shards(0, 0), false
+	for _, r := range reports {
+		r.Index = new(int)
+	}
+	reports[1].Satisfiable = &no
+	if merged, err := check.Merge(reports); err != nil || merged[0].Verdict != check.Passed || merged[0].Satisfiable == nil {
+		t.Errorf("merged to %+v, with error %v", merged, err)
+	}
+}
+
 func TestMergeRefusesShardsThatAreNotOneRun(t *testing.T) {
 	for want, change := range map[string]func([]*check.Report) []*check.Report{
 		"shard 1/3 is missing":              func(r []*check.Report) []*check.Report { return append(r[:1], r[2]) },
