@@ -112,6 +112,11 @@ func (w *world) change(r eval.Read) {
 		case relation.Arity == 2 && relation.Functional:
 			table.Set(owner, value)
 		default:
+			// Long rows are searched in another way, so some start with absent entries.
+			if padding := 40 * int(w.seed/5%2); lengths[owner] == 0 {
+				clear(table.Row(owner, padding))
+				lengths[owner] = padding
+			}
 			table.Row(owner, lengths[owner]+1)[lengths[owner]] = eval.Entry{Key: w.atom(tuple[1]), Value: value}
 			lengths[owner]++
 		}

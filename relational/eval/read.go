@@ -21,11 +21,12 @@ func (c *compiler) lookup(t *term) func() Atom {
 	}
 	key := c.atom(t.args[1])
 	return func() Atom {
-		row, k := table.row(owner()), key()
+		o, k := owner(), key()
+		row := table.row(o)
 		if i := uint64(e.numbers[k]); i < uint64(len(row)) && row[i].Key == k && row[i].Value != None {
 			return row[i].Value
 		}
-		for _, entry := range row {
+		for _, entry := range table.candidates(rowOrder{o, true}, k) {
 			if entry.Key == k && entry.Value != None {
 				return entry.Value
 			}
@@ -121,32 +122,6 @@ func (t *Table) memberSet(own *spill) (s set) {
 	return s
 }
 
-// inverse chains together the owners that have the same value.
-type inverse struct {
-	version uint64
-	first   Table  // by value
-	next    []Atom // by owner
-}
-
-// inverted builds the inverse of a wide field, unless it is up to date.
-func (t *Table) inverted() *inverse {
-	if t.inverse == nil {
-		t.inverse = new(inverse)
-	}
-	index := t.inverse
-	if index.version != t.version {
-		index.version, index.next = t.version, reach(index.next, Atom(len(t.values)))
-		index.first.Clear()
-		for owner, value := range t.values {
-			if value != None {
-				index.next[owner] = index.first.Get(value)
-				index.first.Set(value, Atom(owner))
-			}
-		}
-	}
-	return index
-}
-
 // rowScan picks one column from the entries that pass its filters.
 type rowScan struct {
 	table              *Table
@@ -184,7 +159,15 @@ func (c *compiler) rowColumn(t *term, own *spill) func() set {
 }
 
 func (s *rowScan) row(found set, owner Atom, keys, values set) set {
-	for _, entry := range s.table.row(owner) {
+	row := s.table.row(owner)
+	switch {
+	case len(row) <= longestScan:
+	case keys.count() == 1:
+		row = s.table.candidates(rowOrder{owner, true}, keys.cursor().atom())
+	case values.count() == 1:
+		row = s.table.candidates(rowOrder{owner, false}, values.cursor().atom())
+	}
+	for _, entry := range row {
 		a := entry.Value
 		switch {
 		case a == None, s.keys != nil && !keys.has(entry.Key), s.values != nil && !values.has(a):

@@ -22,6 +22,7 @@ type Table struct {
 	// version grows with every change, so a sum of versions tells whether any of several tables changed.
 	version uint64
 	inverse *inverse
+	sorted  map[rowOrder]sortedRow
 	history *history
 	// number is that of the contents at the version numberedAt. A new table's is 0.
 	number, numberedAt uint64
