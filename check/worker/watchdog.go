@@ -14,6 +14,9 @@ import (
 
 const (
 	tick = 20 * time.Millisecond
+	// quietTicks pass on one input before its stacks are looked at. That stops
+	// the world, which is dear on a machine so busy that a call stands still for a tick.
+	quietTicks = 10
 	// setupTime limits a request that has not reached an input, so that a tight
 	// limit on calls does not apply to compiling a contract.
 	setupTime = time.Minute
@@ -34,6 +37,7 @@ type watchdog struct {
 	baseBytes int64 // kept when this request began
 	// The rest is about the input that was last seen running.
 	input    int64
+	ticks    int
 	cpuStart time.Duration
 	blocked  time.Duration
 }
@@ -113,13 +117,13 @@ func (d *watchdog) inspect(cpu, used time.Duration) wire.Cause {
 	}
 	input := d.board.Input
 	if input != d.input {
-		d.input, d.cpuStart, d.blocked = input, cpu, 0
+		d.input, d.ticks, d.cpuStart, d.blocked = input, 0, cpu, 0
 		return wire.Unknown
 	}
 	if _, live := memoryInUse(); live-d.baseBytes > d.limits.Memory {
 		return wire.Memory
 	}
-	if used < tick/2 && !anyHeldUp(d.otherStacks()) {
+	if d.ticks++; d.ticks > quietTicks && used < tick/2 && !anyHeldUp(d.otherStacks()) {
 		d.blocked += tick - used
 	}
 	limit, spun := d.limits.Time, cpu-d.cpuStart
