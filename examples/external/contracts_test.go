@@ -23,8 +23,8 @@ func buildTestera(t *testing.T) string {
 func TestContracts(t *testing.T) {
 	testera := buildTestera(t)
 	// failures returns the kind of each failure by target, and the exit status.
-	failures := func(modfile string, packages ...string) (map[string]string, int) {
-		cmd := exec.Command(testera, append([]string{"check", "--json", "--bound", "5"}, packages...)...)
+	failures := func(modfile, bound string, packages ...string) (map[string]string, int) {
+		cmd := exec.Command(testera, append([]string{"check", "--json", "--bound", bound}, packages...)...)
 		cmd.Env, cmd.Stderr = append(os.Environ(), "GOFLAGS=-modfile="+modfile), os.Stderr
 		out, _ := cmd.Output()
 		kinds := map[string]string{}
@@ -40,11 +40,12 @@ func TestContracts(t *testing.T) {
 		return kinds, cmd.ProcessState.ExitCode()
 	}
 
-	if got, status := failures("go.mod", "./..."); status != 0 {
+	if got, status := failures("go.mod", "5", "./..."); status != 0 {
 		t.Errorf("fixed releases: exit status %d, failures %v", status, got)
 	}
+	// Map order can hide the bug in Reduce from the few DAGs of 5 vertices that show it, but not from all those of 6.
 	want := map[string]string{"Size": "panic", "Insert": "post", "From": "panic", "FromKey": "post", "DAG.Reduce": "post"}
-	if got, status := failures("faulty.mod", "./genericavl", "./godslist", "./radix", "./reduction"); status != 1 || !maps.Equal(got, want) {
+	if got, status := failures("faulty.mod", "6", "./genericavl", "./godslist", "./radix", "./reduction"); status != 1 || !maps.Equal(got, want) {
 		t.Errorf("faulty releases: exit status %d, failures %v, want %v", status, got, want)
 	}
 }
