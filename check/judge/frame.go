@@ -3,7 +3,6 @@ package judge
 import (
 	"github.com/testera-go/testera/check/contract/rules"
 	"github.com/testera-go/testera/gen/bind"
-	"github.com/testera-go/testera/gen/heap"
 	"github.com/testera-go/testera/relational/core"
 )
 
@@ -16,7 +15,7 @@ type frozenField struct {
 
 // freeze compiles a formula for each field of the inputs that modifies does not
 // cover. An element that moved with its slice is a new object, and so is free.
-func (c *compiler) freeze(b *bind.Binding, relations *heap.Relations, modifies *rules.Modifies, moved core.RelID) []frozenField {
+func (c *compiler) freeze(b *bind.Binding, relations *bind.Relations, modifies *rules.Modifies) []frozenField {
 	schema, free := b.Schema, map[rules.Field]bool{}
 	for _, f := range modifies.Fields {
 		free[f] = true
@@ -38,13 +37,16 @@ func (c *compiler) freeze(b *bind.Binding, relations *heap.Relations, modifies *
 				continue
 			}
 			id, object := relations.Fields[owner][i], &core.Var{Name: "object", Arity: 1}
-			read := func(after bool) *core.Node {
+			read := func(id core.RelID, after bool) *core.Node {
 				arity := relations.List[id].Arity
 				variable := &core.Node{Op: core.Variable, Arity: 1, Vars: []*core.Var{object}}
 				return &core.Node{Op: core.Join, Arity: arity - 1, Args: []*core.Node{variable, relation(id, arity, after)}}
 			}
-			stayed := &core.Node{Op: core.Difference, Arity: 1, Args: []*core.Node{relation(relations.Sigs[owner], 1, false), relation(moved, 1, true)}}
-			same := &core.Node{Op: core.Equal, Args: []*core.Node{read(false), read(true)}}
+			stayed := &core.Node{Op: core.Difference, Arity: 1, Args: []*core.Node{relation(relations.Sigs[owner], 1, false), relation(relations.Moved, 1, true)}}
+			same := &core.Node{Op: core.Equal, Args: []*core.Node{read(id, false), read(id, true)}}
+			if length, ok := relations.Lengths[id]; ok {
+				same = &core.Node{Op: core.And, Args: []*core.Node{same, {Op: core.Equal, Args: []*core.Node{read(length, false), read(length, true)}}}}
+			}
 			formula := &core.Node{Op: core.All, Vars: []*core.Var{object}, Args: []*core.Node{stayed, same}}
 			name := schema.Type(owner).Short() + "." + f.Name
 			if owner == schema.In {

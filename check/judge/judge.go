@@ -63,9 +63,8 @@ type clause struct {
 
 // New compiles a target's rules. A formula that cannot be decided is a [*core.Error].
 func New(b *bind.Binding, r *rules.Rules) (*Judge, error) {
-	relations := b.Schema.Relations()
-	moved := core.RelID(len(relations.List))
-	c := compiler{evaluator: eval.New(append(slices.Clip(relations.List), core.Relation{Name: "moved", Arity: 1}))}
+	relations := b.Relations()
+	c := compiler{evaluator: eval.New(relations.List)}
 	j := &Judge{binding: b, assumes: b.Conditions(subject.Assume), asserts: b.Conditions(subject.Assert)}
 
 	j.panics, j.post, j.invariants = c.compile(r.Panics...), c.compile(r.Post...), c.compile(r.Invariants...)
@@ -76,9 +75,8 @@ func New(b *bind.Binding, r *rules.Rules) (*Judge, error) {
 	for _, post := range r.Post {
 		j.unchanged = append(j.unchanged, c.compile(rules.Clause{Formula: withoutPrimes(post.Formula, results), Source: post.Source})...)
 	}
-	var movedTable *eval.Table
 	if r.Modifies != nil {
-		j.frozen, movedTable = c.freeze(b, relations, r.Modifies, moved), c.evaluator.Table(eval.Read{Rel: moved, After: true})
+		j.frozen = c.freeze(b, relations, r.Modifies)
 	}
 	// The enumeration has seen to these, so an arena need not keep their tables.
 	j.arenaReads = slices.Clip(c.reads)
@@ -86,7 +84,7 @@ func New(b *bind.Binding, r *rules.Rules) (*Judge, error) {
 		return nil, c.err
 	}
 	j.hasFormulas = len(c.reads) > 0
-	j.mirror = b.NewMirror(c.evaluator, relations, c.reads, movedTable)
+	j.mirror = b.NewMirror(c.evaluator, relations, c.reads)
 	return j, nil
 }
 

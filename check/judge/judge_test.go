@@ -30,10 +30,11 @@ func whenLate(misbehave func(*list), contract ...string) *program {
 }
 
 type (
-	record struct{ rank int }
-	table  struct{ records []record }
-	onRows struct{ t *table }
-	locked struct {
+	record   struct{ rank int }
+	table    struct{ records []record }
+	pointers struct{ all []*record }
+	onRows   struct{ t *table }
+	locked   struct {
 		mu     sync.Mutex
 		values []int
 	}
@@ -121,6 +122,16 @@ func TestVerdicts(t *testing.T) {
 			in.m[70] = true
 			return 0
 		}, "post m' = m + 70->True")},
+		{name: "a nil value is a change", kind: judge.Modifies, program: function(func(in *struct{ m map[bool]*record }) int {
+			in.m[true] = in.m[false]
+			return 0
+		}, "pre no m", "modifies nothing")},
+		{name: "so is a nil element", kind: judge.Modifies, program: function(func(in *struct{ l *pointers }) int {
+			if len(in.l.all) == 4 && in.l.all[0] != in.l.all[1] && in.l.all[0].rank == 3 {
+				in.l.all = append(in.l.all, nil)
+			}
+			return 0
+		}, "modifies nothing")},
 		{name: "a mutex left locked blocks no later call", inputs: lists, program: function(func(in *struct{ l *locked }) bool { return in.l.mu.TryLock() }, "post result = True")},
 		{name: "but is a change", kind: judge.Modifies, program: function(func(in *struct{ l *locked }) bool { return in.l.mu.TryLock() }, "modifies nothing")},
 		{name: "no spare capacity", inputs: lists, program: function(func(in *struct{ xs []int }) int { return cap(in.xs) }, "post result = #xs")},

@@ -52,7 +52,7 @@ func (j *Judge) fail(t *trial, o *Outcome) {
 	if t.arena != nil {
 		t.arena.Settle()
 	}
-	after, find := j.mirror.Snapshot(t.values, !o.Panicked)
+	after, find := j.mirror.Aftermath(t.values, !o.Panicked)
 	o.After, o.Schema, o.Objects = after, j.binding.Schema, map[int64]heap.Ref{}
 	if t.input != nil {
 		o.Input = t.input()

@@ -265,6 +265,10 @@ func (a *Arena) attach() {
 		m.objects[atom].home, m.objects[atom].presence = at, a.presence(place)
 		m.inputs = append(m.inputs, atom)
 	}
+	m.arenaStart, m.arenaAtoms = uint64(uintptr(a.memory)), make([]eval.Atom, a.flags/wordSize+1)
+	for i, place := range slices.Backward(a.layout.Atoms) {
+		m.arenaAtoms[a.offsets[place]/wordSize] = m.inputs[i]
+	}
 	for _, pending := range a.pending {
 		var atom eval.Atom
 		if pending.place != layout.NoPlace {
@@ -282,7 +286,7 @@ func (a *Arena) attach() {
 			first := uint64(uintptr(a.at(place.Parts[0])))
 			m.remember(p, uint64(uintptr(a.at(layout.PlaceID(id)))), storage{first, len(place.Parts)})
 		}
-		if owner, table := a.column(layout.PlaceID(id)); table != nil && p.kind.IsContainer() {
+		if owner, table := a.column(layout.PlaceID(id), m.fieldTable); table != nil && p.kind.IsContainer() {
 			row := table.Row(m.inputs[a.layout.Places[owner].Atom], len(place.Parts))
 			for i := range row {
 				row[i] = eval.Entry{Key: m.evaluator.Int(int64(i))}

@@ -12,10 +12,9 @@ import (
 
 // Mirror fills an evaluator's tables from Go values, as [heap.Relations] describes.
 type Mirror struct {
-	binding   *Binding
-	evaluator *eval.Evaluator
-	relations *heap.Relations
-	// moved is a set, after the call, of the elements that went to new storage with their slice.
+	binding       *Binding
+	evaluator     *eval.Evaluator
+	relations     *Relations
 	moved         *eval.Table
 	before, after state
 	// movable marks the types of element that keep their atoms then.
@@ -29,6 +28,9 @@ type Mirror struct {
 
 	atoms   identities
 	objects []object // by atom
+	// arenaAtoms spares most hashing: it has an atom that starts in each word of an open arena.
+	arenaAtoms []eval.Atom
+	arenaStart uint64
 	// inputs are the atoms that the state before the call may have, holders before their parts.
 	inputs []eval.Atom
 	// storages are those that slices had before the call.
@@ -59,7 +61,7 @@ type sigTables struct {
 
 type column struct {
 	field
-	table *eval.Table
+	table, lengths *eval.Table
 }
 
 // An object is what has an atom of its own.
@@ -94,11 +96,37 @@ type mark struct {
 // mostLastingInts leaves most of the evaluator's fastest atoms to objects.
 const mostLastingInts = 20
 
-// NewMirror returns a mirror that fills the given tables. Every formula must
-// have been compiled. If moved is not nil, it gets the atoms of the elements
-// that a call moved to new storage.
-func (b *Binding) NewMirror(e *eval.Evaluator, relations *heap.Relations, reads []eval.Read, moved *eval.Table) *Mirror {
-	m := &Mirror{binding: b, evaluator: e, relations: relations, moved: moved, movable: map[*plan]bool{}}
+// Relations are those of a schema, and some more that tell what a call has changed.
+type Relations struct {
+	*heap.Relations
+	// Moved is the set, after the call, of the elements that went to new storage with their slice.
+	Moved core.RelID
+	// Lengths has, for each field that is a slice or map, the relation from its
+	// owner to its length. That counts the nil elements too, which are no tuples.
+	Lengths map[core.RelID]core.RelID
+}
+
+// Relations returns those of the schema as it is now.
+func (b *Binding) Relations() *Relations {
+	r := &Relations{Relations: b.Schema.Relations(), Lengths: map[core.RelID]core.RelID{}}
+	add := func(relation core.Relation) core.RelID {
+		r.List = append(r.List, relation)
+		return core.RelID(len(r.List) - 1)
+	}
+	r.Moved = add(core.Relation{Name: "moved", Arity: 1})
+	for _, p := range b.plans {
+		for i, id := range r.Fields[p.id] {
+			if kind := (slot{p, i}).plan().kind; kind == heap.Slice || kind == heap.Map {
+				r.Lengths[id] = add(core.Relation{Name: "length", Arity: 2, Functional: true})
+			}
+		}
+	}
+	return r
+}
+
+// NewMirror returns a mirror that fills the given tables. Every formula must have been compiled.
+func (b *Binding) NewMirror(e *eval.Evaluator, relations *Relations, reads []eval.Read) *Mirror {
+	m := &Mirror{binding: b, evaluator: e, relations: relations, movable: map[*plan]bool{}}
 	m.before.reads, m.after.reads, m.after.isAfter = map[core.RelID]*eval.Table{}, map[core.RelID]*eval.Table{}, true
 	for _, read := range reads {
 		s := &m.before
@@ -110,6 +138,7 @@ func (b *Binding) NewMirror(e *eval.Evaluator, relations *heap.Relations, reads 
 			s.tables = append(s.tables, e.Table(read))
 		}
 	}
+	m.moved = m.after.reads[relations.Moved]
 	for _, p := range b.plans {
 		m.movable[p] = p.size > 0 && (p.kind == heap.Struct || p.kind.IsContainer()) && !p.hasPointedAtPart()
 	}
@@ -152,7 +181,7 @@ func (m *Mirror) findTables(s *state) {
 		}
 		for i, f := range fields {
 			if table := m.fieldTable(s, p, i); !f.isBlank && (table != nil || !f.kind.IsScalar() && f.kind != heap.Opaque) {
-				t.columns = append(t.columns, column{f, table})
+				t.columns = append(t.columns, column{f, table, m.lengthTable(s, p, i)})
 			}
 		}
 		s.byType = append(s.byType, t)
@@ -164,6 +193,15 @@ func (m *Mirror) fieldTable(s *state, owner *plan, index int) *eval.Table {
 		return nil // a type first seen in an interface, which no formula names
 	}
 	return s.reads[m.relations.Fields[owner.id][index]]
+}
+
+func (m *Mirror) lengthTable(s *state, owner *plan, index int) *eval.Table {
+	if m.fieldTable(s, owner, index) != nil {
+		if id, ok := m.relations.Lengths[m.relations.Fields[owner.id][index]]; ok {
+			return s.reads[id]
+		}
+	}
+	return nil
 }
 
 func (m *Mirror) clear(s *state) {
@@ -191,6 +229,7 @@ func (m *Mirror) rewind(to mark) {
 // Reset forgets the input, and every reference to it.
 func (m *Mirror) Reset() {
 	m.rewind(m.start)
+	m.arenaAtoms = nil
 	clear(m.objects)
 	clear(m.moves[:cap(m.moves)])
 	m.ready, m.inputs, m.storages = m.start, m.inputs[:0], m.storages[:0]
@@ -229,9 +268,6 @@ func (m *Mirror) Arguments(v *Values) {
 func (m *Mirror) After(v *Values) {
 	m.rewind(m.ready)
 	m.clear(&m.after)
-	if m.moved != nil {
-		m.moved.Clear()
-	}
 	m.begin(&m.after)
 	m.root(m.in, located{m.binding.in, v.In})
 	m.root(m.out, located{m.binding.out, v.Out})
@@ -271,250 +307,10 @@ func (m *Mirror) Results(v *Values) bool {
 	})
 }
 
-func (m *Mirror) begin(s *state) {
-	m.state, m.queue, m.moves = s, m.queue[:0], m.moves[:0]
-	m.pass++
-}
-
-func (m *Mirror) root(atom eval.Atom, v located) {
-	o := m.object(atom)
-	o.located, o.address, o.pass = v, uint64(uintptr(v.at)), m.pass
-	m.queue = append(m.queue, atom)
-}
-
-func (m *Mirror) object(atom eval.Atom) *object {
-	for int(atom) >= len(m.objects) {
-		m.objects = append(m.objects, object{})
-	}
-	return &m.objects[atom]
-}
-
-// drain reads the objects in the queue, and all that they reach.
-func (m *Mirror) drain(reachable bool) {
-	for next := 0; ; {
-		for ; next < len(m.queue); next++ {
-			m.expand(m.queue[next], reachable)
-		}
-		if len(m.moves) == 0 {
-			return
-		}
-		last := m.moves[len(m.moves)-1]
-		m.moves = m.moves[:len(m.moves)-1]
-		m.follow(last)
-	}
-}
-
-func (m *Mirror) expand(atom eval.Atom, reachable bool) {
-	o := &m.objects[atom]
-	at, address, tables := o.at, o.address, m.tablesOf(m.state, o.plan)
-	if tables.sig != nil && reachable {
-		tables.sig.Add(atom)
-	}
-	for i := range tables.columns {
-		c := &tables.columns[i]
-		at, address := unsafe.Add(at, c.offset), address+uint64(c.offset)
-		switch c.kind {
-		case heap.Array:
-			m.sequence(c.plan, at, address, c.length, c.table, atom)
-		case heap.Slice:
-			m.slice(c.plan, at, address, c.table, atom)
-		case heap.Map:
-			m.mapping(c.plan, at, c.table, atom)
-		case heap.Pointer:
-			value := eval.None
-			if target := loadPointer(at); target != nil {
-				value = m.reach(c.elem, target, uint64(uintptr(target)))
-			}
-			if c.table != nil {
-				c.table.Set(atom, value)
-			}
-		default:
-			if value := m.atom(c.plan, at, address); c.table != nil {
-				c.table.Set(atom, value)
-			}
-		}
-	}
-}
-
-// atom returns what a value is in formulas.
-func (m *Mirror) atom(p *plan, at unsafe.Pointer, address uint64) eval.Atom {
-	switch p.kind {
-	case heap.Pointer:
-		if target := loadPointer(at); target != nil {
-			return m.reach(p.elem, target, uint64(uintptr(target)))
-		}
-		return eval.None
-	case heap.Bool:
-		return m.truths[*(*uint8)(at)&1]
-	case heap.Int:
-		if i := p.loadInt(at); i >= 0 || !p.unsigned {
-			return m.evaluator.Int(i)
-		}
-		fallthrough
-	case heap.Float:
-		scalar := p.loadScalar(at)
-		value, _ := m.binding.Schema.Atom(&scalar)
-		return m.evaluator.Intern(value)
-	case heap.String:
-		return m.evaluator.Intern(core.String(*(*string)(at)))
-	case heap.Opaque:
-		if p.isZero(at) {
-			return eval.None
-		}
-		// Two are the same atom if they are the same func, channel or error.
-		return m.evaluator.Intern(core.Value{Kind: core.ObjectValue, Int: -2 - int64(p.id), Text: string(p.bytes(at))})
-	case heap.Interface, heap.Any:
-		inner := m.binding.held(p, at)
-		switch {
-		case inner.plan == nil:
-			return eval.None
-		case inner.plan.kind == heap.Pointer, p.kind == heap.Any && (inner.plan.kind.IsScalar() || inner.plan.kind == heap.Opaque):
-			return m.atom(inner.plan, inner.at, 0)
-		case inner.plan.direct:
-			return m.reach(inner.plan, inner.at, address+uint64(wordSize))
-		}
-		return m.reach(inner.plan, inner.at, uint64(uintptr(inner.at)))
-	}
-	return m.reach(p, at, address)
-}
-
-// reach returns the atom of an object, and queues it if this pass has not met it.
-func (m *Mirror) reach(p *plan, at unsafe.Pointer, address uint64) eval.Atom {
-	id := identity{address, uint32(p.id)}
-	atom := eval.Atom(m.atoms.get(id))
-	if atom == eval.None {
-		atom = m.evaluator.Object()
-		m.atoms.put(id, uint32(atom))
-		*m.object(atom) = object{located: located{plan: p}, address: address}
-	}
-	if o := &m.objects[atom]; o.pass != m.pass {
-		o.at, o.pass, m.queue = at, m.pass, append(m.queue, atom)
-		if m.moved != nil && o.home != nil && o.home != at && address < firstVirtual {
-			m.moved.Add(atom)
-		}
-	}
-	return atom
-}
-
-// sequence reads n elements into a row.
-func (m *Mirror) sequence(p *plan, first unsafe.Pointer, address uint64, n int, table *eval.Table, owner eval.Atom) {
-	if table != nil {
-		row := table.Row(owner, n)
-		for i := range row {
-			row[i] = eval.Entry{Key: m.evaluator.Int(int64(i)), Value: m.element(p, first, address, i)}
-		}
-	} else if !p.elem.kind.IsScalar() {
-		for i := range n {
-			m.element(p, first, address, i)
-		}
-	}
-}
-
-func (m *Mirror) element(p *plan, first unsafe.Pointer, address uint64, i int) eval.Atom {
-	return m.atom(p.elem, p.elem.index(first, i), address+uint64(i)*uint64(p.elem.size))
-}
-
-func sliceIdentity(p *plan, address uint64) identity {
-	return identity{address, storageTag | uint32(p.id)}
-}
-
-// remember notes the storage of the slice at an address before the call.
-func (m *Mirror) remember(p *plan, address uint64, s storage) {
-	if id := sliceIdentity(p, address); m.movable[p.elem] && m.atoms.get(id) == 0 {
-		m.storages = append(m.storages, s)
-		m.atoms.put(id, uint32(len(m.storages)))
-	}
-}
-
-func (m *Mirror) slice(p *plan, at unsafe.Pointer, address uint64, table *eval.Table, owner eval.Atom) {
-	header := (*sliceHeader)(at)
-	data := uint64(uintptr(header.data))
-	if header.len > 0 && (p.elem.kind == heap.Struct || p.elem.kind.IsContainer()) {
-		if !m.state.isAfter {
-			m.remember(p, address, storage{data, header.len})
-		} else if old := m.atoms.get(sliceIdentity(p, address)); old != 0 && m.atoms.get(identity{data, uint32(p.elem.id)}) == 0 {
-			m.moves = append(m.moves, move{located{p, at}, m.storages[old-1], table, owner})
-			return
-		}
-	}
-	m.sequence(p, header.data, data, header.len, table, owner)
-}
-
-// follow reads a slice that has new storage. Its elements keep their atoms, so
-// that a contract means the same whether or not append had room, unless the old
-// ones are still in use. That is known only now, when all else has been read.
-func (m *Mirror) follow(mv move) {
-	p, header := mv.slice.plan, (*sliceHeader)(mv.slice.at)
-	data := uint64(uintptr(header.data))
-	kept := min(mv.from.count, header.len)
-	for i := range mv.from.count {
-		old := m.atoms.get(identity{mv.from.address + uint64(i)*uint64(p.elem.size), uint32(p.elem.id)})
-		if m.objects[old].pass == m.pass || m.atoms.get(identity{data, uint32(p.elem.id)}) != 0 {
-			kept = 0
-		}
-	}
-	for i := range kept {
-		// Another slice of the new storage must find the same atoms.
-		alias := identity{data + uint64(i)*uint64(p.elem.size), uint32(p.elem.id)}
-		if atom := m.element(p, header.data, mv.from.address, i); m.atoms.get(alias) == 0 {
-			m.atoms.put(alias, uint32(atom))
-		}
-	}
-	m.sequence(p, header.data, data, header.len, mv.table, mv.owner)
-}
-
-// firstVirtual is the first made-up address. No real one is so high.
-const firstVirtual = 1 << 63
-
-func (m *Mirror) mapping(p *plan, at unsafe.Pointer, table *eval.Table, owner eval.Atom) {
-	if table == nil && p.key.kind.IsScalar() && (p.isSet || p.elem.kind.IsScalar()) {
-		return
-	}
-	entries := p.entries(at)
-	var row []eval.Entry
-	if table != nil {
-		row = table.Row(owner, len(entries))
-	}
-	home := uint64(uintptr(loadPointer(at)))
-	for i, e := range entries {
-		var entry eval.Entry
-		if p.key.kind.IsScalar() || p.key.kind == heap.Pointer {
-			entry.Value = m.atom(p.key, e.key, 0)
-		} else {
-			// Equal keys are at one made-up address.
-			text := string(m.binding.appendComparable(nil, p.key, e.key))
-			content := m.evaluator.Intern(core.Value{Kind: core.ObjectValue, Int: -1, Text: text})
-			entry.Value = m.atom(p.key, e.key, m.virtualAddress(identity{home, entryTag | boxTag | uint32(content)}))
-		}
-		switch {
-		case p.isSet:
-		case entry.Value == eval.None:
-			m.atom(p.elem, e.value, m.virtualAddress(identity{home, entryTag}))
-		case p.elem.kind.IsScalar() || p.elem.kind == heap.Pointer:
-			entry = eval.Entry{Key: entry.Value, Value: m.atom(p.elem, e.value, 0)}
-		default:
-			entry = eval.Entry{Key: entry.Value, Value: m.atom(p.elem, e.value, m.virtualAddress(identity{home, entryTag | uint32(entry.Value)}))}
-		}
-		if row != nil {
-			row[i] = entry
-		}
-	}
-}
-
-// virtualAddress makes up an address for a value that has none.
-func (m *Mirror) virtualAddress(id identity) uint64 {
-	number := m.atoms.get(id)
-	if number == 0 {
-		number = uint32(len(m.atoms.used) + 1)
-		m.atoms.put(id, number)
-	}
-	return firstVirtual | uint64(number)<<32
-}
-
-// Snapshot describes the state after a call, as [Values.After] does. The
+// Aftermath describes the state after a call, as [Values.After] does. The
 // function that it returns finds in that heap the object that an atom stands
 // for. If there is none, it returns the atom with a text that describes it.
-func (m *Mirror) Snapshot(v *Values, returned bool) (*heap.Heap, func(core.Value) (core.Value, *heap.Ref)) {
+func (m *Mirror) Aftermath(v *Values, returned bool) (*heap.Heap, func(core.Value) (core.Value, *heap.Ref)) {
 	c := v.captureAfter(returned)
 	return c.heap, func(atom core.Value) (core.Value, *heap.Ref) {
 		switch {

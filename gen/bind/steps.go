@@ -108,14 +108,14 @@ func (c *stepCompiler) placesByObject() []layout.PlaceID {
 	return ids
 }
 
-// column returns the atom whose field a place is, and that field's table if a formula reads it.
-func (a *Arena) column(id layout.PlaceID) (owner layout.PlaceID, table *eval.Table) {
+// column returns the atom whose field a place is, and a table about that field if a formula reads it.
+func (a *Arena) column(id layout.PlaceID, find func(*state, *plan, int) *eval.Table) (owner layout.PlaceID, table *eval.Table) {
 	m, place := a.mirror, &a.layout.Places[id]
 	switch p := a.plan(id); {
 	case place.Atom >= 0 && p.kind != heap.Struct:
-		return id, a.ifKept(m.fieldTable(&m.before, p, 0))
+		return id, a.ifKept(find(&m.before, p, 0))
 	case place.Parent != layout.NoPlace && a.plan(place.Parent).kind == heap.Struct:
-		return place.Parent, a.ifKept(m.fieldTable(&m.before, a.plan(place.Parent), place.Index))
+		return place.Parent, a.ifKept(find(&m.before, a.plan(place.Parent), place.Index))
 	}
 	return layout.NoPlace, nil
 }
@@ -179,8 +179,12 @@ func (c *stepCompiler) compile(s *step, choice *layout.Choice) bool {
 	}
 	switch {
 	case p.kind.IsContainer(): // its elements fill its row
+		if c.relate(s, id, c.mirror.lengthTable); s.table != nil && choice.Kind != layout.Absent {
+			length := choice.N
+			c.use(&s.atom, pendingAtom{place: layout.NoPlace, constant: located{c.mirror.binding.of(reflect.TypeOf(length)), unsafe.Pointer(&length)}})
+		}
 	case place.Atom >= 0:
-		c.relate(s, id)
+		c.relate(s, id, c.mirror.fieldTable)
 	default:
 		c.relateToHolder(s, id)
 	}
@@ -206,17 +210,17 @@ func (c *stepCompiler) relateToHolder(s *step, id layout.PlaceID) {
 	place := &c.layout.Places[id]
 	switch c.plan(place.Parent).kind {
 	case heap.Struct:
-		c.relate(s, id)
+		c.relate(s, id, c.mirror.fieldTable)
 	case heap.Slice, heap.Array:
-		if owner, table := c.column(place.Parent); table != nil {
+		if owner, table := c.column(place.Parent, c.mirror.fieldTable); table != nil {
 			s.rest.row, s.rest.index, s.rest.length = table, place.Index, len(c.layout.Places[place.Parent].Parts)
 			c.use(&s.owner, pendingAtom{place: owner})
 		}
 	}
 }
 
-func (c *stepCompiler) relate(s *step, id layout.PlaceID) {
-	if owner, table := c.column(id); table != nil {
+func (c *stepCompiler) relate(s *step, id layout.PlaceID, find func(*state, *plan, int) *eval.Table) {
+	if owner, table := c.column(id, find); table != nil {
 		s.table = table
 		c.use(&s.owner, pendingAtom{place: owner})
 	}

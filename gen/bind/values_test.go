@@ -57,7 +57,7 @@ func TestEveryInputRoundTrips(t *testing.T) {
 
 // sameInBothStates returns a mirror of every relation, and a test that none differs between the states.
 func sameInBothStates(t *testing.T, b *bind.Binding) (*bind.Mirror, []eval.Read, func() (differing string)) {
-	relations := b.Schema.Relations()
+	relations := b.Relations()
 	e := eval.New(relations.List)
 	var reads []eval.Read
 	var names []string
@@ -73,7 +73,7 @@ func sameInBothStates(t *testing.T, b *bind.Binding) (*bind.Mirror, []eval.Read,
 			reads, names, formulas = append(reads, f.Reads()...), append(names, r.Name), append(formulas, f)
 		}
 	}
-	return b.NewMirror(e, relations, reads, nil), reads, func() string {
+	return b.NewMirror(e, relations, reads), reads, func() string {
 		for i, f := range formulas {
 			if holds, _ := f.Holds(); !holds {
 				return names[i]

@@ -156,6 +156,13 @@ func (b *builder) fill(p place, v *heap.Value) {
 }
 
 func (b *builder) fillParts(p place, v *heap.Value, from int) {
+	// The field of an atomic pointer is not of the type that the schema gives it.
+	if t := b.schema.Type(v.Type); t.Package == "sync/atomic" && t.Name == "Pointer" {
+		if pointer := &v.Elems[len(v.Elems)-1]; !pointer.Nil {
+			b.line("%s.Addr().MethodByName(\"Store\").Call([]%s.Value{%s})", b.reflected(p), b.Import("reflect"), b.reflectedValue(pointer, p.around))
+		}
+		return
+	}
 	for i := from; i < len(v.Elems); i++ {
 		b.fill(b.partOf(p, i), &v.Elems[i])
 	}
