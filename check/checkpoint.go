@@ -76,6 +76,7 @@ func openCheckpoint(config Config, packages []Package) (*checkpoint, error) {
 	for _, pkg := range packages {
 		c.Code[pkg.Path] = pkg.Code
 	}
+	output.Sweep(c.file)
 	data, err := os.ReadFile(c.file)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
 		return c, c.save() // a place that cannot be written shows now, not in an hour

@@ -49,6 +49,9 @@ func TestARunKilledAtRandomMomentsLosesAndRepeatsNothing(t *testing.T) {
 	if err != nil || len(reports) != 2 {
 		t.Fatal(len(reports), err)
 	}
+	if left, _ := os.ReadDir(filepath.Dir(file)); len(left) != 1 {
+		t.Errorf("more than the checkpoint was left: %v", left)
+	}
 	all := allSlices(resumableBound)
 	for i, cases := range [][]check.Case{{{Name: "empty", Inputs: 1}}, {{Name: "zeroLed", Inputs: (all - 1) / (resumableBound + 1)}}} {
 		if r := reports[i]; r.Verdict != check.Passed || r.Inputs != all || !cmp.Equal(r.Cases, cases) {

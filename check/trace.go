@@ -11,6 +11,10 @@ const mostFrames, mostGoroutines = 12, 8
 
 var (
 	goroutineHeading = regexp.MustCompile(`^goroutine \d+.* (\[[^,\]]*).*\]:$`)
+	// The race detector has its own way to print a stack.
+	raceHeading = regexp.MustCompile(` by (main goroutine|goroutine \d+):$|^Goroutine \d+ .* created at:$`)
+	raceBanner  = strings.NewReplacer("==================", "", "WARNING: DATA RACE", "")
+	raceIndent  = strings.NewReplacer("\n      ", "\n\t", "\n  ", "\n")
 	// harnessFunc matches our functions, under whatever path they were built.
 	harnessFunc = regexp.MustCompile(`/(check/(judge|worker|model|bench|explore)|gen/bind)[./]|/testera\.|^(created by )?testing\.`)
 	// harnessFile matches generated code. Its functions' names would also match a closure that was inlined there.
@@ -23,14 +27,14 @@ var (
 )
 
 // TrimTrace leaves of the stacks that Go prints only the frames of the code
-// under test, without addresses. Other text, such as a race report, stays.
+// under test, without addresses. Other text stays.
 func TrimTrace(trace string) string {
 	var kept []string
 	for block := range strings.SplitSeq(strings.ReplaceAll(trace, "\r\n", "\n"), "\n\n") {
-		heading, frames, _ := strings.Cut(strings.TrimSpace(block), "\n")
-		if state := goroutineHeading.FindStringSubmatch(heading); state != nil {
-			if block = trimFrames(frames); block != "" {
-				block = "goroutine " + state[1] + "]:\n" + block
+		heading, frames, _ := strings.Cut(strings.TrimSpace(raceBanner.Replace(block)), "\n")
+		if raceHeading.MatchString(heading) || goroutineHeading.MatchString(heading) {
+			if block = trimFrames(raceIndent.Replace("\n" + frames)); block != "" {
+				block = goroutineHeading.ReplaceAllString(heading, "goroutine $1]:") + "\n" + block
 			}
 		} else if heading == "runtime stack:" || strings.HasPrefix(heading, "runtime: goroutine stack exceeds") {
 			continue

@@ -8,6 +8,24 @@ import (
 	"github.com/testera-go/testera/check"
 )
 
+func TestTrimTraceReadsARaceReport(t *testing.T) {
+	const report = `==================
+WARNING: DATA RACE
+Read at 0x00c0 by goroutine 13:
+  example.com/p.F()
+      /src/p/f.go:3 +0x33
+  example.com/p/x/check/judge.call()
+      /src/p/x/check/judge/judge.go:223 +0xe7
+
+Goroutine 13 (running) created at:
+  testing.(*T).Run()
+      /go/src/testing/testing.go:2005 +0x485
+==================`
+	if diff := cmp.Diff("Read at 0x00c0 by goroutine 13:\nexample.com/p.F\n\t/src/p/f.go:3", check.TrimTrace(report)); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestTrimTraceKeepsOnlyTheCodeUnderTest(t *testing.T) {
 	const trace = `panic: late
 

@@ -4,6 +4,8 @@ package output
 import (
 	"crypto/rand"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
@@ -59,7 +61,21 @@ func Write(path string, write func(*os.File) error) error {
 
 // temporaryName is beside path, since a rename cannot cross file systems. Its dot hides it from the go command.
 func temporaryName(path string) string {
-	return filepath.Join(filepath.Dir(path), ".testera-"+rand.Text()[:12])
+	return filepath.Join(filepath.Dir(path), temporaryPrefix(path)+rand.Text()[:12])
+}
+
+func temporaryPrefix(path string) string {
+	return fmt.Sprintf(".testera-%08x-", crc32.ChecksumIEEE([]byte(filepath.Base(path))))
+}
+
+// Sweep removes what a process left beside path when it was killed in [Write].
+func Sweep(path string) {
+	entries, _ := os.ReadDir(filepath.Dir(path)) // what cannot be swept does no harm
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), temporaryPrefix(path)) {
+			_ = os.Remove(filepath.Join(filepath.Dir(path), entry.Name()))
+		}
+	}
 }
 
 // discard removes a temporary file, unless it has been renamed.
