@@ -1,6 +1,8 @@
 package contract
 
 import (
+	"slices"
+
 	"github.com/testera-go/testera/gen/heap"
 	"github.com/testera-go/testera/relational/core"
 )
@@ -12,7 +14,7 @@ import (
 // parent in n.~left. But a formula that holds the node, from before the call,
 // may ask what became of it: n.key' follows the field from n, reachable or not.
 func (v *vocabulary) withoutGarbage(f *core.Node) *core.Node {
-	g := &garbage{owners: map[core.RelID]*core.Node{}, done: map[use]*core.Node{}}
+	g := &garbage{owners: map[core.RelID]*core.Node{}, done: map[use]*core.Node{}, endless: map[*core.Node]bool{}}
 	for id, fields := range v.relations.Fields {
 		if owner := heap.TypeID(id); owner != v.schema.In && owner != v.schema.Out {
 			live := after(v.sig(owner))
@@ -25,8 +27,9 @@ func (v *vocabulary) withoutGarbage(f *core.Node) *core.Node {
 }
 
 type garbage struct {
-	owners map[core.RelID]*core.Node // the sig, after the call, of each field
-	done   map[use]*core.Node
+	owners  map[core.RelID]*core.Node // the sig, after the call, of each field
+	done    map[use]*core.Node
+	endless map[*core.Node]bool
 }
 
 // use is a node, and whether its first column is matched against given atoms.
@@ -42,7 +45,7 @@ func (g *garbage) hide(n *core.Node, followed bool) *core.Node {
 	}
 	args := make([]*core.Node, len(n.Args))
 	for i, arg := range n.Args {
-		args[i] = g.hide(arg, follows(n, i, followed))
+		args[i] = g.hide(arg, g.follows(n, i, followed))
 	}
 	result := n.WithArgs(args...)
 	if live := g.owners[n.Rel]; n.Op == core.Rel && n.After && live != nil && !followed {
@@ -55,16 +58,39 @@ func (g *garbage) hide(n *core.Node, followed bool) *core.Node {
 
 // follows reports whether the first column of n's i'th operand is matched
 // against given atoms, if it is known whether that of n is.
-func follows(n *core.Node, i int, followed bool) bool {
+func (g *garbage) follows(n *core.Node, i int, followed bool) bool {
 	switch n.Op {
 	case core.Join:
-		return i == 1 || followed && n.Args[0].Arity > 1
+		return i == 1 && !g.isEndless(n.Args[0]) || followed && n.Args[0].Arity > 1
 	case core.DomainRestrict:
-		return i == 1
+		return i == 1 && (followed || !g.isEndless(n.Args[0]))
 	case core.Union, core.Intersection, core.Difference, core.Override, core.Choose, core.Closure, core.ReflexiveClosure:
 		return followed
 	case core.RangeRestrict, core.Product:
 		return followed && i == 0
 	}
 	return false
+}
+
+// isEndless reports whether an expression may end in any atom at all, as univ
+// does. Such a one names no object, so univ.left is a use of the whole field.
+func (g *garbage) isEndless(n *core.Node) bool {
+	endless, known := g.endless[n]
+	if known {
+		return endless
+	}
+	switch n.Op {
+	case core.Univ, core.Iden, core.ReflexiveClosure:
+		endless = true
+	case core.Union, core.Override, core.Choose, core.Transpose, core.Closure:
+		endless = slices.ContainsFunc(n.Args, g.isEndless)
+	case core.Difference:
+		endless = g.isEndless(n.Args[0])
+	case core.Product:
+		endless = g.isEndless(n.Args[1])
+	case core.Intersection, core.Join, core.DomainRestrict, core.RangeRestrict:
+		endless = g.isEndless(n.Args[0]) && g.isEndless(n.Args[1])
+	}
+	g.endless[n] = endless
+	return endless
 }

@@ -17,6 +17,7 @@ type cell struct {
 //testera:pre some l.head
 //testera:post let gone = old[l.head] | gone !in cell' and gone.value' = gone.value and gone.next' = gone.next
 //testera:post after no next.(l.head) and no (l.head.~next)'
+//testera:post after no l.head & (univ.next + (univ - l).next + cell.(*next.next))
 //testera:post next' = next - l.head -> cell
 func DropFirst(l *List) { l.head = l.head.next }
 
