@@ -176,8 +176,8 @@ func (x *exploration) judge(p stepper.Progress) {
 	if p.Unsteady {
 		r.Notes = append(r.Notes, "the same calls do not always give the same state, so some states may be missing or counted twice; --ignore a field that holds a time, an id or a random number")
 	}
-	if x.Fill == nil && p.Escapes > 0 && p.Depth == 1 {
-		r.Notes = append(r.Notes, "no call stayed within the bound, so little was explored; raise it, or start from pre-filled states with --sizes")
+	if x.Fill == nil && p.Escapes > 0 && !p.Moved {
+		r.Notes = append(r.Notes, "every change left the bound, so little was explored; raise it, or start from pre-filled states with --sizes")
 	}
 	if x.Fill != nil {
 		var fills []string

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/testera-go/testera/gen/bind"
@@ -225,6 +226,17 @@ func TestKeysTellValuesApart(t *testing.T) {
 			t.Errorf("values %d and %d have one key", i, len(keys))
 		}
 		keys = append(keys, key)
+	}
+}
+
+// The schema gives an atomic pointer's field the type that it stands for, so Go source must not set it directly.
+func TestAtomicPointersAreStored(t *testing.T) {
+	var holder struct{ p atomic.Pointer[record] }
+	holder.p.Store(&record{})
+	schema, h := bind.Describe(&holder)
+	statements, _, err := render.NewGoFile(schema, shapes.Path).Build(render.Input(schema, h))
+	if err != nil || !strings.Contains(statements, `MethodByName("Store")`) {
+		t.Errorf("got %v\n%s", err, statements)
 	}
 }
 

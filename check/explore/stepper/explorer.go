@@ -189,6 +189,7 @@ func (e *explorer) start(call Call) (made, ok bool) {
 
 // record adds the state that was last keyed to the current search, unless that is bounded and it is not.
 func (e *explorer) record(from reach.State, step func() reach.Step) {
+	e.progress.Moved = e.progress.Moved || from != reach.None && e.states.WithinBound()
 	switch bounded := e.current == e.bounded; {
 	case bounded && !e.states.WithinBound():
 		if e.progress.Escapes++; e.progress.Escapes == 1 {

@@ -96,6 +96,8 @@ type Progress struct {
 	// Escapes counts the calls that left the bound, and Extent says how the first did.
 	Escapes int64
 	Extent  string
+	// Moved is set once a call has led to another state within the bound.
+	Moved bool
 
 	Done bool
 	// Truncated is set if a limit left out a state, and Diverged if calls that were made again went otherwise.
