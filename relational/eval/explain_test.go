@@ -158,3 +158,17 @@ func TestWarmEvaluationDoesNotAllocate(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkSortedList judges a list of 10 cells whose keys recur too seldom to be remembered.
+func BenchmarkSortedList(b *testing.B) {
+	w, atoms := list(make([]int64, 10)...)
+	f, keys := w.compile(b, isSorted()), w.Table(eval.Read{Rel: key.Rel})
+	for i := int64(0); b.Loop(); i++ {
+		keys.Set(atoms[7], w.Int(i/256%16))
+		keys.Set(atoms[8], w.Int(16+i/16%16))
+		keys.Set(atoms[9], w.Int(32+i%16))
+		if holds, err := f.Holds(); !holds {
+			b.Fatal("not sorted", err)
+		}
+	}
+}
