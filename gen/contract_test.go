@@ -74,8 +74,11 @@ func TestCounts(t *testing.T) {
 		"defined, and so acyclic":  {tree(5), []string{"all x: N | lone (left + right).x and no x.left & x.right", "all x: N | x.h = plus[plus[x.left.h, x.right.h], 3]"}, 65},
 		"defined by each other":    {schemaOf(2, "In: p *P!", "P: a int, b int"), []string{"p.a = plus[p.b, 1]", "p.b = minus[p.a, 1]"}, 4},
 		"defined with no solution": {schemaOf(2, "In: p *P!", "P: a int, b int"), []string{"p.a = plus[p.b, 1]", "p.b = plus[p.a, 1]"}, 0},
-		"a parameter is no field":  {schemaOf(3, "In: k int"), []string{"k = 9"}, 0},
-		"a guarded division":       {schemaOf(3, "In: a int, b int"), []string{"div[a, b] = 1", "b != 0"}, 4},
+		// 1 + 4 + 6 + 4 lists that ascend; and of the slices of up to 2, those with an element over k.
+		"a quantifier over a field's values": {list(3), []string{acyclic, "l.n = 0", "all x: N, k: x.^next.v | k > x.v"}, 15},
+		"a quantifier over elements":         {schemaOf(2, "In: xs []int, k int"), []string{"some x: xs.elems | x > k"}, (2 + 8) + (1 + 5)},
+		"a parameter is no field":            {schemaOf(3, "In: k int"), []string{"k = 9"}, 0},
+		"a guarded division":                 {schemaOf(3, "In: a int, b int"), []string{"div[a, b] = 1", "b != 0"}, 4},
 		// The ordered forests of up to 4 nodes.
 		"a type inside itself": {schemaOf(4, "In: t T", "T: kids []T"), nil, 1 + 1 + 2 + 5 + 14},
 		"spare capacity":       {stored(schemaOf(1, "In: xs []bool"), true, false), nil, 3 * 2},

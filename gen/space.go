@@ -51,8 +51,9 @@ func NewSpace(schema *heap.Schema, clauses []Clause) (*Space, error) {
 
 // defining returns the space with other clauses for its contract.
 func (s Space) defining(clauses []Clause) *Space {
-	s.clauses, s.definitions = clauses, nil
-	for i := range clauses {
+	s.clauses, s.definitions = slices.Clone(clauses), nil
+	for i := range s.clauses {
+		s.clauses[i].Formula = s.overHolders(clauses[i].Formula)
 		s.definitions = append(s.definitions, s.definitionsIn(&clauses[i])...)
 	}
 	s.secondary = s.secondaryFields()

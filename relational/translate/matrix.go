@@ -127,6 +127,14 @@ func (t *Translator) restrict(m matrix, condition func(tuple) circuit.Lit) []ent
 	return entries
 }
 
+// restrictFirst returns set <: m, where m has the given arity.
+func (t *Translator) restrictFirst(set, m matrix, arity int) []entry {
+	return t.restrict(m, func(tu tuple) circuit.Lit {
+		first, _ := t.tuples.split(tu, arity-1)
+		return set.at(first)
+	})
+}
+
 func (t *Translator) union(a, b []entry) []entry { return t.merge(slices.Concat(a, b)) }
 
 // join returns a.b, where b has the given arity.

@@ -116,11 +116,10 @@ func (t *Translator) binary(n *core.Node) matrix {
 	case core.Product:
 		m.entries, m.functional = t.product(a, b, n.Args[1].Arity), b.functional
 	case core.DomainRestrict:
-		m.functional = b.functional
-		m.entries = t.restrict(b, func(tu tuple) circuit.Lit {
-			first, _ := t.tuples.split(tu, n.Arity-1)
-			return a.at(first)
-		})
+		m.entries, m.functional = t.restrictFirst(a, b, n.Arity), b.functional
+		if b.rows != nil && n.Arity > 1 {
+			m.rows = t.restrictFirst(a, matrix{entries: b.rows}, n.Arity-1)
+		}
 	case core.RangeRestrict:
 		m.functional = a.functional
 		m.entries = t.restrict(a, func(tu tuple) circuit.Lit {
