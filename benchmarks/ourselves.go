@@ -110,7 +110,7 @@ func (b *bench) api() error {
 		{subject: "avl", bound: 15}, {subject: "btree", bound: 9}, {subject: "chained", bound: 11},
 		{subject: "leftist", bound: 12}, {subject: "lru", bound: 7}, {subject: "trie", bound: 9},
 	} {
-		dir, err := b.newModule(t.subject+"_api", filepath.Join(b.dir, t.subject), b.data("api", t.subject+"_test.go"))
+		dir, err := b.newModule(t.subject+"_api", filepath.Join(b.dir, t.subject), filepath.Join("api", t.subject))
 		if err != nil {
 			return err
 		}

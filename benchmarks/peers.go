@@ -130,10 +130,10 @@ func (b *bench) graphs() error {
 	return nil
 }
 
-// rapid compares the rate at which one test of a red-black tree's Delete gets through its cases.
+// rapid compares how many calls of the red-black example each tool checks in a second of processor time.
 func (b *bench) rapid() error {
 	example := filepath.Join(b.checkout, "examples", "redblack")
-	dir, err := b.newModule("withrapid", example, b.data("rapid", "rapid_test.go"), "pgregory.net/rapid v1.3.0")
+	dir, err := b.newModule("withrapid", example, "rapid", "pgregory.net/rapid v1.3.0")
 	if err != nil {
 		return err
 	}
@@ -141,16 +141,26 @@ func (b *bench) rapid() error {
 	if _, err := execute(dir, "go", "test", "-c", "-o", binary); err != nil {
 		return err
 	}
-	times, err := b.time(
-		command{dir: example, args: []string{b.testera, "check", "--bound", "9", "--workers", "1", "--run", "Delete"}, count: passedInputs},
-		command{dir: dir, args: []string{binary, "-test.v", "-rapid.checks=100000"}, count: regexp.MustCompile(`passed (\d+) tests`)})
-	if err != nil {
-		return err
+	ours := func(count *regexp.Regexp, args ...string) command {
+		return command{dir: example, args: append([]string{b.testera}, args...), count: count}
 	}
-	b.heading("Tool", "Cases", "Processor time", "Cases a second", "Ratio")
-	rate := func(t timing) float64 { return float64(t.count) / t.cpu.Seconds() }
-	for i, name := range []string{"testera", "rapid"} {
-		b.row(name, times[i].count, fmt.Sprintf("%.2f s", times[i].cpu.Seconds()), int64(rate(times[i])), rate(times[i])/rate(times[1]))
+	theirs := func(test, count string) command {
+		return command{dir: dir, args: []string{binary, "-test.v", "-test.run", test, "-rapid.checks=300000"}, count: regexp.MustCompile(count)}
+	}
+	b.heading("Test", "testera, calls a second", "rapid, calls a second", "Ratio")
+	for _, test := range []struct {
+		name         string
+		ours, theirs command
+	}{
+		{"`Delete`, bound 9", ours(passedInputs, "check", "--bound", "9", "--workers", "1", "--run", "Delete"), theirs("Delete", `passed (\d+) tests`)},
+		{"call sequences, bound 7", ours(regexp.MustCompile(`([\d,]+) calls`), "explore", "--bound", "7", "--type", "Map"), theirs("Machine", `made (\d+) calls`)},
+	} {
+		times, err := b.time(test.ours, test.theirs)
+		if err != nil {
+			return err
+		}
+		rate := func(t timing) float64 { return float64(t.count) / t.cpu.Seconds() }
+		b.row(test.name, int64(rate(times[0])), int64(rate(times[1])), rate(times[0])/rate(times[1]))
 	}
 	return nil
 }

@@ -56,8 +56,8 @@ func (b *bench) build(pkg string) (string, error) {
 	return exec.LookPath(filepath.Join(bin, filepath.Base(pkg)))
 }
 
-// newModule makes a module of its own from a package and a test, and returns its directory.
-func (b *bench) newModule(name, pkg, test string, requirements ...string) (string, error) {
+// newModule makes a module of its own from a package and a folder of tests, and returns its directory.
+func (b *bench) newModule(name, pkg, tests string, requirements ...string) (string, error) {
 	dir := filepath.Join(b.dir, name)
 	text := fmt.Sprintf("module %s\n\ngo 1.24.0\n\nreplace %s => %q\n", name, module, b.checkout)
 	for _, requirement := range requirements {
@@ -65,7 +65,7 @@ func (b *bench) newModule(name, pkg, test string, requirements ...string) (strin
 	}
 	if err := errors.Join(
 		os.CopyFS(dir, os.DirFS(pkg)),
-		copyFile(filepath.Join(dir, filepath.Base(test)), test),
+		os.CopyFS(dir, os.DirFS(b.data(tests))),
 		os.WriteFile(filepath.Join(dir, "go.mod"), []byte(text), 0o644),
 	); err != nil {
 		return "", err
