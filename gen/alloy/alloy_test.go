@@ -198,8 +198,9 @@ func TestRefusals(t *testing.T) {
 		"sig A {} run {} for 3 but 30 Int":                        "the limit is 14",
 		"sig A {} run {} for 2000000000":                          "over the limit of 10000",
 		"sig A, B {} run {} for 6000":                             "limit of 10000 atoms",
-		"sig A { r: A -> A -> A } run {} for 5000":                "of them in A.r; the limit is 2000000",
+		"sig A { r: A -> A -> A } run {} for 5000":                "of them in A.r; the limit is 1000000",
 		"sig A {} run { some A -> A -> A -> A } for 60":           "too large to translate",
+		"sig A {} sig B extends A {} run {} for 10000 but 5000 B": "too large to translate",
 		"sig A {} run {} for 65":                                  "65 interchangeable atoms",
 	} {
 		m := load(t, text)

@@ -26,7 +26,7 @@ type builder struct {
 
 // checkSize refuses a command whose relations would not fit.
 func (t *Task) checkSize() error {
-	total, largest, name := 0.0, 0.0, ""
+	total, largest, name, counters := 0.0, 0.0, "", 0
 	count := func(what string, products relational.Products) {
 		size := t.size(products)
 		if total += size; size > largest {
@@ -35,6 +35,9 @@ func (t *Task) checkSize() error {
 	}
 	for _, sig := range t.model.Sigs {
 		count(shortName(sig), relational.Products{{sig}})
+		if optional, room := t.room(sig); room < optional {
+			counters += optional * room
+		}
 	}
 	for _, field := range t.model.Fields {
 		count(fieldName(field), field.Type)
@@ -51,7 +54,24 @@ func (t *Task) checkSize() error {
 		return core.Errorf(t.command.Pos, "at this scope the relations have %.0f possible tuples, %.0f of them in %s; the limit is %d",
 			total, largest, name, maxTuples)
 	}
+	return t.checkCounters(counters)
+}
+
+// checkCounters refuses counters of atoms that would have too many stages in all.
+func (t *Task) checkCounters(stages int) error {
+	if stages > maxTuples {
+		return t.explain(translate.ErrTooLarge)
+	}
 	return nil
+}
+
+// room returns how many atoms a sig may or may not have, and how many of those its scope allows.
+func (t *Task) room(sig *relational.ModelSig) (optional, room int) {
+	optional = len(t.possible[sig]) - len(t.certain[sig])
+	if isSubset(sig) {
+		return optional, optional
+	}
+	return optional, t.most[sig] - len(t.certain[sig])
 }
 
 // fixOrders picks the orders that may simply follow the numbering of their atoms,
@@ -132,7 +152,7 @@ func (b *builder) bindSig(sig *relational.ModelSig) {
 		}
 		entries = append(entries, translate.Entry{Atoms: tuple, Lit: lit})
 	}
-	if room := b.most[sig] - len(b.certain[sig]); !isSubset(sig) && room < len(optional) {
+	if _, room := b.room(sig); room < len(optional) {
 		b.required = append(b.required, b.circuit.Count(optional, room+1)[room+1].Not())
 	}
 	b.bind(sig.Rel, entries)

@@ -21,7 +21,7 @@ const (
 	maxScope    = 10_000
 	maxBitWidth = 14
 	// maxTuples bounds the variables of all relations together, and so the memory that they need.
-	maxTuples = 2_000_000
+	maxTuples = 1_000_000
 )
 
 // scopes says how many atoms of each kind a command allows.

@@ -11,7 +11,7 @@ import (
 )
 
 // maxProbes bounds how many tuples are each tried against the simple facts.
-const maxProbes = 20_000
+const maxProbes = 5000
 
 // forcedTuples finds the tuples that the simplest facts alone put in or out of every
 // instance, such as those of a puzzle's clues or outside a range of integers. As
