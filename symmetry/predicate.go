@@ -11,10 +11,9 @@ import (
 // of each variable. Each swap is judged by at most the first length pairs of
 // variables that it exchanges.
 func (o *Order) Predicate(c *circuit.Circuit, lits []circuit.Lit, length int) circuit.Lit {
-	position := make(map[string]int, len(o.sequence))
+	position := o.positions()
 	mentions := map[seat][]int{} // of the swap of each atom with the next
 	for at, v := range o.sequence {
-		position[o.variables[v].swapped(0, 0)] = at
 		for _, atom := range o.variables[v].Tuple {
 			s, ok := o.seats[atom]
 			for index := s.index - 1; ok && index <= s.index; index++ {
@@ -46,17 +45,33 @@ func (o *Order) Predicate(c *circuit.Circuit, lits []circuit.Lit, length int) ci
 	return c.And(conditions...)
 }
 
+// positions returns the place of each variable in the sequence, by its key.
+func (o *Order) positions() map[string]int {
+	positions := make(map[string]int, len(o.sequence))
+	for at, v := range o.sequence {
+		positions[o.variables[v].swapped(0, 0)] = at
+	}
+	return positions
+}
+
 // swapped returns a key for the variable that v becomes when a and b change places.
 func (v Variable) swapped(a, b Atom) string {
-	key := binary.AppendVarint(nil, int64(v.Relation))
-	for _, atom := range v.Tuple {
+	return v.renamed(func(atom Atom) Atom {
 		switch atom {
 		case a:
-			atom = b
+			return b
 		case b:
-			atom = a
+			return a
 		}
-		key = binary.AppendVarint(key, int64(atom))
+		return atom
+	})
+}
+
+// renamed returns a key for the variable that v becomes under a renaming.
+func (v Variable) renamed(rename func(Atom) Atom) string {
+	key := binary.AppendVarint(nil, int64(v.Relation))
+	for _, atom := range v.Tuple {
+		key = binary.AppendVarint(key, int64(rename(atom)))
 	}
 	return string(key)
 }

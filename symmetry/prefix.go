@@ -17,7 +17,8 @@ type Prefix struct {
 	// The tester holds the first current values, and nothing from loaded on.
 	current, loaded int
 	// admitted is how many values are known to begin a leader, as far as the tester can tell.
-	admitted int
+	admitted  int
+	positions map[string]int // made for the first reason
 }
 
 // NewPrefix returns a prefix in which all is false. No class may have more than [MaxClass] atoms.

@@ -207,3 +207,40 @@ func BenchmarkGraphs(b *testing.B) {
 		countGraphs(9)
 	}
 }
+
+func TestPrefixGivesAReasonThatNoLeaderHas(t *testing.T) {
+	random, reasons := rand.New(rand.NewPCG(3, 4)), 0
+	for round := range 60 {
+		classes, variables := randomSignature(random)
+		order, all := NewOrder(classes, variables), renamings(classes, variables)
+		prefix, sequence := order.NewPrefix(), order.Sequence()
+		loses := func(pairs [][2]int, value func(v int) bool) bool {
+			at := slices.IndexFunc(pairs, func(pair [2]int) bool { return value(sequence[pair[0]]) != value(sequence[pair[1]]) })
+			return at >= 0 && !value(sequence[pairs[at][0]])
+		}
+		for range 10 {
+			leader := leaderOf(randomInstance(random, all), sequence, all)
+			for _, renaming := range all {
+				same := true
+				for at, v := range sequence {
+					prefix.Set(at, leader[renaming[v]])
+					same = same && leader[renaming[v]] == leader[v]
+				}
+				if !prefix.Admits(random.IntN(len(sequence))) && same || prefix.Admits(len(sequence)) != same {
+					t.Fatalf("round %d: wrong about an instance that leads: %v", round, same)
+				}
+				if same {
+					continue
+				}
+				if pairs := prefix.Reason(); pairs != nil {
+					if reasons++; loses(pairs, func(v int) bool { return leader[v] }) || !loses(pairs, func(v int) bool { return leader[renaming[v]] }) {
+						t.Fatalf("round %d: %v does not tell the instance from its leader", round, pairs)
+					}
+				}
+			}
+		}
+	}
+	if reasons < 100 {
+		t.Errorf("only %d reasons were given", reasons)
+	}
+}

@@ -22,6 +22,7 @@ type Tester struct {
 	classes []classState
 	first   []*cells // of each class, before any row
 	known   int      // rows that are decided
+	beaten  int      // the row in which a renaming was last found to be less, or -1 if the last rejection needed none
 	automorphisms
 }
 
@@ -119,7 +120,7 @@ func (t *Tester) MayLead(decided int) bool {
 	if t.known == 0 {
 		return true
 	}
-	if !t.readRows() {
+	if t.beaten = -1; !t.readRows() {
 		return false
 	}
 	t.forget()
@@ -167,6 +168,9 @@ func (t *Tester) descend(depth int, identity bool, fixing uint64) outcome {
 	l := &t.order.levels[depth]
 	for i := l.start; i < min(l.end, t.known); i++ {
 		if result := t.compare(&t.rows[i]); result != equal {
+			if result == lesser {
+				t.beaten = i
+			}
 			return result
 		}
 	}

@@ -62,14 +62,19 @@ func tupleCell(lit circuit.Lit) search.Cell {
 	return search.Cell{Choices: []uint32{uint32(lit.Not()), uint32(lit)}, AtLeast: []circuit.Lit{circuit.True, lit}}
 }
 
+// checkClasses refuses atoms that are too many to rename, or to count.
 func (t *Task) checkClasses() error {
+	sized := 0
 	for _, sig := range t.model.Sigs {
+		if optional, _ := t.room(sig); sig.Parent == t.model.Univ {
+			sized += optional
+		}
 		if n := len(t.owned[sig]); n > symmetry.MaxClass && !t.ordered[sig] {
 			return core.Errorf(t.command.Pos, "%s has %d interchangeable atoms, and listing every instance has a limit of %d; lower its scope, or order it with util/ordering",
 				shortName(sig), n, symmetry.MaxClass)
 		}
 	}
-	return nil
+	return t.checkCounters(sized * sized / 2)
 }
 
 // sizeCell returns a cell that decides how many atoms are in use, and the condition that makes it so.
@@ -100,6 +105,15 @@ func (l leaders) Set(cell, choice int) {
 }
 
 func (l leaders) Admits(decided int) bool { return l.prefix.Admits(max(decided-1, 0)) }
+
+func (l leaders) Lesson() [][2]int {
+	pairs := l.prefix.Reason()
+	for i := range pairs {
+		pairs[i][0]++
+		pairs[i][1]++
+	}
+	return pairs
+}
 
 // Source returns the instances, or the share of them that the options name. The picture of each is an [*Instance].
 func (s *Space) Source(o search.Options) export.Source {

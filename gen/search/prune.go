@@ -14,6 +14,7 @@ import (
 // skips nothing but empty subtrees, so its timing cannot change a result.
 type pruner struct {
 	solver *circuit.Solver
+	pupil  *pupil // nil without a [Teacher]
 	// patience is how much fruitless work is put up with, and due is when that runs out.
 	patience, due int64
 	// deadFrom is a number of decisions that is known to leave no solution.
@@ -31,7 +32,7 @@ const (
 func newPruner(plan *Plan) pruner {
 	// The first question also pays for building the solver.
 	patience := minPatience + 200*int64(len(plan.clauses))
-	return pruner{patience: patience, due: patience, deadFrom: math.MaxInt}
+	return pruner{pupil: newPupil(plan), patience: patience, due: patience, deadFrom: math.MaxInt}
 }
 
 func (p *pruner) postpone(work int64) { p.due = work + p.patience }
@@ -73,7 +74,7 @@ func (e *explorer) prune() bool {
 	defer cancel()
 	p.deadFrom = math.MaxInt
 	for decisions := e.decisions; ; decisions = decisions[:p.deadFrom-1] {
-		if possible, err := solver.Solve(ctx, decisions...); possible || err != nil {
+		if possible, err := e.possible(ctx, decisions); possible || err != nil {
 			break
 		}
 		p.deadFrom = 0

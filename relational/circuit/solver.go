@@ -110,5 +110,11 @@ func (s *Solver) Value(input Lit) bool {
 	return s.gini.Value(z.Lit(l))
 }
 
+// Holds returns the value of a literal of the CNF in the last solution.
+func (s *Solver) Holds(l Lit) bool { return l == True || l != False && s.gini.Value(z.Lit(l)) }
+
+// NewVariable returns a literal that no clause has yet.
+func (s *Solver) NewVariable() Lit { return Lit(s.gini.Lit()) }
+
 // Blamed returns those assumptions of the last Solve that were enough to leave no solution.
 func (s *Solver) Blamed() []Lit { return s.blamed }
