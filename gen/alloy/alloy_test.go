@@ -110,6 +110,8 @@ func TestScopeRules(t *testing.T) {
 		"abstract sig A {} sig B, C extends A {} run {} for 2":                                           6,
 		"abstract sig A {} sig B, C extends A {} run {} for exactly 4 A":                                 5,
 		"enum E { X, Y, Z } one sig A { e: E } run { A.e in X.nexts }":                                   2,
+		"open util/ordering[A] sig A {} run {} for 0":                                                    0,
+		"open util/ordering[A] sig A {} sig B extends A {} run {} for 0":                                 1,
 		"open util/ordering[A] sig A {} run {} for 5":                                                    1,
 		"open util/ordering[A] sig A {} sig B extends A {} run {} for 3":                                 8,
 		"open util/ordering[A] sig A {} one sig B, C extends A {} run {} for 4":                          12,

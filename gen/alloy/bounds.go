@@ -117,6 +117,7 @@ func (b *builder) bindAll() (axioms []*core.Node) {
 		if atoms, fixed := b.fixedOrders[order.Next]; fixed {
 			b.fix(order.First, windows(atoms[:min(1, len(atoms))], 1))
 			b.fix(order.Next, windows(atoms, 2))
+			b.required = append(b.required, circuit.Const(len(atoms) > 0 || isUnion(order.Sig)))
 		} else {
 			b.vary(order.First, relational.Products{{order.Sig}})
 			b.vary(order.Next, relational.Products{{order.Sig, order.Sig}})
@@ -130,6 +131,14 @@ func (b *builder) bindAll() (axioms []*core.Node) {
 		b.vary(field.Rel, field.Type)
 	}
 	return axioms
+}
+
+// isUnion reports whether Alloy holds a sig as a union of several relations. Only such a sig can be ordered while it is empty.
+func isUnion(sig *relational.ModelSig) bool {
+	if sig.Abstract && len(sig.Children) == 1 {
+		return isUnion(sig.Children[0])
+	}
+	return len(sig.Children) > 0
 }
 
 // windows returns each run of so many neighbours.

@@ -38,7 +38,7 @@ func randomModel(random *rand.Rand) (string, map[string]limit) {
 		sets, more = append(sets, "S"), more+fmt.Sprintf("%s sig S in %s {}\n", pick("", "lone", "some"), pick(sets...))
 	}
 	var text strings.Builder
-	if ordered := pick("A", "B", "", "", "", ""); ordered != "" {
+	if ordered := pick("A", "B", "", "", "", ""); limits[ordered].most > 0 {
 		fmt.Fprintf(&text, "open util/ordering[%s] as ord\n", ordered)
 		limits[ordered] = limit{limits[ordered].most, true}
 	}
