@@ -93,11 +93,7 @@ func TestShardsMergeToTheWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i, r := range merged {
-		if want := r.Target + " " + string(r.Verdict); !strings.HasPrefix(outcomes[i], want) {
-			t.Errorf("got %s, want %s", want, outcomes[i])
-		}
-	}
+	expectOutcomes(t, merged)
 }
 
 func TestNothingPassesOnceStopped(t *testing.T) {
