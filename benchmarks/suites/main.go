@@ -24,8 +24,8 @@ var (
 	seeds = flag.Int("seeds", 10, "how many random suites to try for each size")
 )
 
-// fault replaces some text of map.go, and shows in a method.
-type fault struct{ Method, Old, New string }
+// fault replaces some text of map.go, and shows in a target.
+type fault struct{ Target, Old, New string }
 
 // workshop is a copy of the example, and the command.
 type workshop struct {
@@ -53,38 +53,38 @@ func compare(dir string) error {
 	w.source = w.read("map.go")
 	w.note(json.Unmarshal([]byte(w.read("testdata/faults.json")), &w.faults))
 
-	fmt.Printf("| Suite | Inputs of `Put` | Inputs of `Delete` | Faults caught, of %d |\n|---|--:|--:|---|\n", len(w.faults))
+	w.printf("| Suite | Inputs of `Put` | Inputs of `Delete` | Faults caught, of %d |\n|---|--:|--:|---|\n", len(w.faults))
 	for _, selection := range []string{"cases", "behaviours"} {
-		put, del := w.generate("Put", "--select", selection), w.generate("Delete", "--select", selection)
-		fmt.Printf("| `--select %s` | %s | %s | %d |\n", selection, put, del, w.caught(true))
+		put, del := w.generate("Map.Put", "--select", selection), w.generate("Map.Delete", "--select", selection)
+		w.printf("| `--select %s` | %s | %s | %d |\n", selection, put, del, w.caught(true))
 		var counts []int
 		total := 0
 		for seed := 1; seed <= *seeds; seed++ {
-			w.generate("Put", "--sample", put, "--seed", strconv.Itoa(seed))
-			w.generate("Delete", "--sample", del, "--seed", strconv.Itoa(seed))
+			w.generate("Map.Put", "--sample", put, "--seed", strconv.Itoa(seed))
+			w.generate("Map.Delete", "--sample", del, "--seed", strconv.Itoa(seed))
 			counts = append(counts, w.caught(true))
 			total += counts[seed-1]
 		}
-		fmt.Printf("| random, of that size | %s | %s | %.1f (%d to %d) |\n", put, del, float64(total)/float64(*seeds), slices.Min(counts), slices.Max(counts))
+		w.printf("| random, of that size | %s | %s | %.1f (%d to %d) |\n", put, del, float64(total)/float64(*seeds), slices.Min(counts), slices.Max(counts))
 	}
 	put, _ := w.testera(w.source, "gen", "--func", "Map.Put", "--count")
 	del, _ := w.testera(w.source, "gen", "--func", "Map.Delete", "--count")
-	fmt.Printf("| every input | %s | %s | %d |\n", put, del, w.caught(false))
+	w.printf("| every input | %s | %s | %d |\n", put, del, w.caught(false))
 	return w.err
 }
 
-// generate writes the suite of a method of the correct code, and returns its size.
-func (w *workshop) generate(method string, args ...string) string {
-	w.testera(w.source, append([]string{"gen", "--func", "Map." + method, "-o", method + ".jsonl"}, args...)...)
-	return strconv.Itoa(strings.Count(w.read(method+".jsonl"), "\n") - 1)
+// generate writes the suite of a target of the correct code, and returns its size.
+func (w *workshop) generate(target string, args ...string) string {
+	w.testera(w.source, append([]string{"gen", "--func", target, "-o", target + ".jsonl"}, args...)...)
+	return strconv.Itoa(strings.Count(w.read(target+".jsonl"), "\n") - 1)
 }
 
-// caught counts the faults that fail the check of their method, on its stored suite or on every input.
+// caught counts the faults that fail the check of their target, on its stored suite or on every input.
 func (w *workshop) caught(stored bool) (n int) {
 	for _, f := range w.faults {
-		args := []string{"check", "--run", `\.` + f.Method + "$"}
+		args := []string{"check", "--run", f.Target + "$"}
 		if stored {
-			args = append(args, "--corpus", f.Method+".jsonl")
+			args = append(args, "--corpus", f.Target+".jsonl")
 		}
 		if _, failed := w.testera(strings.Replace(w.source, f.Old, f.New, 1), args...); failed {
 			n++
@@ -106,6 +106,13 @@ func (w *workshop) testera(source string, args ...string) (output string, failed
 		w.note(fmt.Errorf("%s: %w\n%s%s", cmd, err, out, &complaints))
 	}
 	return strings.TrimSpace(string(out)), failed
+}
+
+// printf prints nothing after an error, when the figures would be wrong.
+func (w *workshop) printf(format string, args ...any) {
+	if w.err == nil {
+		fmt.Printf(format, args...)
+	}
 }
 
 func (w *workshop) note(err error) {
