@@ -98,8 +98,16 @@ func (w *Worker) bind(s Selection) (Description, error) {
 	if err != nil {
 		return Description{}, err
 	}
+	binding.Collect = collectOnOneThread
 	w.Loaded = Loaded{Target: target, Binding: binding}
 	return Description{binding.Schema, judge.Text(binding)}, nil
+}
+
+// collectOnOneThread spares the collector its waits for a second thread, for
+// which the other workers leave no processor. They took milliseconds a batch.
+func collectOnOneThread() {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	runtime.GC()
 }
 
 // watched returns the target with its calls watched closely.

@@ -2,7 +2,6 @@ package bind
 
 import (
 	"reflect"
-	"runtime"
 	"slices"
 	"unsafe"
 	"weak"
@@ -238,7 +237,7 @@ func (a *Arena) Close() (kept bool) {
 	}
 	a.mirror.Reset()
 	a.memory, a.shadow, a.values = nil, nil, Values{}
-	runtime.GC()
+	a.mirror.binding.Collect()
 	return block.Value() != nil
 }
 

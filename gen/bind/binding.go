@@ -2,6 +2,7 @@ package bind
 
 import (
 	"reflect"
+	"runtime"
 	"slices"
 
 	"github.com/testera-go/testera/gen/heap"
@@ -19,6 +20,8 @@ type Binding struct {
 	Directives map[heap.TypeID][]subject.Directive
 	// Constants are the package's, as atoms.
 	Constants map[string]core.Value
+	// Collect runs the garbage collector when an arena closes. It is runtime.GC unless it is replaced.
+	Collect func()
 
 	*types
 	in, out *plan
@@ -31,7 +34,7 @@ type Binding struct {
 func New(pkg *subject.Package, target *subject.Target, bound int) (*Binding, error) {
 	ts := newTypes(pkg.Types)
 	b := &Binding{
-		Package: pkg, Target: target, Schema: ts.schema, types: ts,
+		Package: pkg, Target: target, Schema: ts.schema, types: ts, Collect: runtime.GC,
 		Directives: map[heap.TypeID][]subject.Directive{}, Constants: map[string]core.Value{},
 	}
 	b.in, b.out = ts.frame(target.In, target.Params), ts.frame(target.Out, target.Results)
