@@ -87,8 +87,7 @@ func (s *setup) each(ctx context.Context, visit func(*bind.Values) bool) error {
 	var late atomic.Bool // cheaper to read than the context
 	defer context.AfterFunc(ctx, func() { late.Store(true) })()
 	var visited, rejected, progress int64
-	idle := func(context.Context, int, *gen.Batch) (struct{}, error) { return struct{}{}, nil }
-	err = gen.Run(ctx, local.space, search.Options{Workers: s.workers}, idle, func(batch *gen.Batch, _ struct{}) error {
+	err = local.space.Each(ctx, search.Options{Workers: s.workers}, func(batch *gen.Batch) error {
 		skip, err := local.judge.Filter(batch.Layout, batch.Diagram, &progress)
 		if err != nil {
 			return err

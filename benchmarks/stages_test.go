@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"os"
 	"reflect"
 	"testing"
@@ -71,9 +70,7 @@ func newBinding(method func(*Tree) int, post string) *bind.Binding {
 func lower(b *bind.Binding) *contract.Contract { return must(contract.Lower(b.Schema, judge.Text(b))) }
 
 func enumerate(b *testing.B, space *gen.Space) (batches []*gen.Batch) {
-	err := gen.Run(b.Context(), space, search.Options{Workers: 1},
-		func(context.Context, int, *gen.Batch) (struct{}, error) { return struct{}{}, nil },
-		func(batch *gen.Batch, _ struct{}) error { batches = append(batches, batch); return nil })
+	err := space.Each(b.Context(), search.Options{Workers: 1}, func(batch *gen.Batch) error { batches = append(batches, batch); return nil })
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -103,6 +103,13 @@ func Run[R any](ctx context.Context, space *Space, options search.Options,
 		func(found *search.Batch, result R) error { return commit(complete(found), result) })
 }
 
+// Each passes the batches of inputs to visit, in order and on the caller's goroutine.
+func (s *Space) Each(ctx context.Context, options search.Options, visit func(*Batch) error) error {
+	return Run(ctx, s, options,
+		func(context.Context, int, *Batch) (struct{}, error) { return struct{}{}, nil },
+		func(batch *Batch, _ struct{}) error { return visit(batch) })
+}
+
 // First returns a smallest input, or nil if there is none.
 func (s *Space) First(ctx context.Context) (*heap.Heap, error) {
 	p := s.newPlanner()

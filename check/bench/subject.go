@@ -102,8 +102,7 @@ func (s *Subject) EachSize(ctx context.Context, visit func(*Stratum) error) erro
 	errFull := errors.New("the size is complete")
 	for options := (search.Options{Workers: 1}); ; {
 		var stratum Stratum
-		idle := func(context.Context, int, *gen.Batch) (struct{}, error) { return struct{}{}, nil }
-		err := gen.Run(ctx, s.Space, options, idle, func(batch *gen.Batch, _ struct{}) error {
+		err := s.Space.Each(ctx, options, func(batch *gen.Batch) error {
 			if stratum.batches != nil && batch.Size != stratum.Size {
 				return errFull
 			}

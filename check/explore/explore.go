@@ -224,7 +224,7 @@ func (x *exploration) audit(ctx context.Context, p *session.Process) error {
 	a, budget := &check.Audit{}, max(leastAudited, 2*x.report.States)
 	space, err := root.Space()
 	if err == nil {
-		err = gen.Run(ctx, space, search.Options{Workers: 1}, skipWork, func(batch *gen.Batch, _ struct{}) error {
+		err = space.Each(ctx, search.Options{Workers: 1}, func(batch *gen.Batch) error {
 			part := *batch.Diagram
 			if part.Count = min(part.Count, budget); budget == 0 {
 				return errEnough
@@ -250,5 +250,3 @@ func (x *exploration) audit(ctx context.Context, p *session.Process) error {
 	}
 	return nil
 }
-
-func skipWork(context.Context, int, *gen.Batch) (struct{}, error) { return struct{}{}, nil }

@@ -170,7 +170,7 @@ func arguments(ctx context.Context, t *session.Target, supplied []int) ([]*heap.
 	var needed string
 	space, err := gen.NewSpace(&schema, clauses)
 	if err == nil {
-		err = gen.Run(ctx, space, search.Options{Workers: 1}, skipWork, func(batch *gen.Batch, _ struct{}) error {
+		err = space.Each(ctx, search.Options{Workers: 1}, func(batch *gen.Batch) error {
 			if int64(len(args))+batch.Diagram.Count > maxArgs {
 				return obstacle("it has more than 100,000 lists of arguments; lower the bound, or narrow them with a domain directive")
 			}

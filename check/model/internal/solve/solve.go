@@ -148,23 +148,21 @@ func (s *solver) solve(clauses []gen.Clause) ([]spec.Action, error) {
 		return nil, err
 	}
 	var values []any
-	err = gen.Run(context.Background(), space, search.Options{Workers: 1},
-		func(context.Context, int, *gen.Batch) (struct{}, error) { return struct{}{}, nil },
-		func(batch *gen.Batch, _ struct{}) (stop error) {
-			err := s.binding.Each(batch.Layout, batch.Diagram, func(v *bind.Values) bool {
-				action := reflect.New(s.action).Elem()
-				for i, f := range s.unknown {
-					f.in(action).Set(reflect.NewAt(s.in, v.In).Elem().Field(i))
-				}
-				if values = append(values, action.Interface()); len(values) == s.limit {
-					stop = errEnough
-				} else if len(values) > maxValues {
-					stop = fmt.Errorf("it has over %d values; narrow them with Domain, Range, Bound, Solve or AtMost", maxValues)
-				}
-				return stop == nil
-			})
-			return cmp.Or(err, stop)
+	err = space.Each(context.Background(), search.Options{Workers: 1}, func(batch *gen.Batch) (stop error) {
+		err := s.binding.Each(batch.Layout, batch.Diagram, func(v *bind.Values) bool {
+			action := reflect.New(s.action).Elem()
+			for i, f := range s.unknown {
+				f.in(action).Set(reflect.NewAt(s.in, v.In).Elem().Field(i))
+			}
+			if values = append(values, action.Interface()); len(values) == s.limit {
+				stop = errEnough
+			} else if len(values) > maxValues {
+				stop = fmt.Errorf("it has over %d values; narrow them with Domain, Range, Bound, Solve or AtMost", maxValues)
+			}
+			return stop == nil
 		})
+		return cmp.Or(err, stop)
+	})
 	if err != nil && !errors.Is(err, errEnough) {
 		return nil, err
 	}
