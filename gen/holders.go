@@ -16,7 +16,7 @@ func (s *Space) overHolders(formula *core.Node) *core.Node {
 			return n
 		}
 		body := core.Rewrite(n.Args[1], func(use *core.Node) *core.Node {
-			if isUse(use, n.Vars[0]) {
+			if use.IsVariable(n.Vars[0]) {
 				return value
 			}
 			return use
@@ -54,14 +54,12 @@ func (s *Space) holdersOf(set *core.Node) (holders conjunct, value *core.Node) {
 
 func isEverything(n *core.Node) bool { return n.Op == core.Univ || n.Op == core.Ints }
 
-func isUse(n *core.Node, v *core.Var) bool { return n.Op == core.Variable && n.Vars[0] == v }
-
 // onlyCompared reports whether a formula uses a variable only as a number.
 func onlyCompared(v *core.Var, formula *core.Node) bool {
 	only := true
 	core.Walk(formula, func(n *core.Node) {
 		for _, arg := range n.Args {
-			only = only && (n.Op == core.Total || !isUse(arg, v))
+			only = only && (n.Op == core.Total || !arg.IsVariable(v))
 		}
 	})
 	return only

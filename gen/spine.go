@@ -106,7 +106,7 @@ func inverses(n *core.Node) (links, field *core.Node) {
 		case a.Op == core.Rel && b.Op == core.Transpose:
 			return b, a
 		case a.Op == core.Join && a.Args[1].Op == core.Rel && a.Args[0].Op == core.Join &&
-			b.Op == core.Variable && a.Args[0].Args[0].Op == core.Variable && a.Args[0].Args[0].Vars[0] == b.Vars[0]:
+			b.Op == core.Variable && a.Args[0].Args[0].IsVariable(b.Vars[0]):
 			return a.Args[0].Args[1], a.Args[1]
 		case a.Op == core.Join && a.Args[1].Op == core.Rel && b.Op == core.Iden:
 			return a.Args[0], a.Args[1]

@@ -119,8 +119,6 @@ func (c *confinement) split(k claim) (parts []claim, all bool) {
 	return nil, false
 }
 
-func isVariable(n *core.Node, v *core.Var) bool { return n.Op == core.Variable && n.Vars[0] == v }
-
 // usable reports whether a node has a finite value where the variable is bound.
 func (c *confinement) usable(n *core.Node) bool {
 	return !c.endless[n] && !slices.ContainsFunc(c.free.Of(n), c.isInner)
@@ -151,7 +149,7 @@ func (c *confinement) image(r *core.Node, column func(*core.Node) *core.Node) *c
 		})]
 		renamed := &core.Var{Name: v.Name, Arity: 1}
 		set = core.Rewrite(set, func(n *core.Node) *core.Node {
-			if c.spend(c.at, 1); isVariable(n, v) {
+			if c.spend(c.at, 1); n.IsVariable(v) {
 				return core.NewVariable(renamed)
 			}
 			return n
@@ -187,9 +185,9 @@ func (c *confinement) contained(a, b *core.Node, v *core.Var) *core.Node {
 	switch {
 	case !c.isPresent(a):
 		return nil
-	case isVariable(a, v), a.Op == core.Product && isVariable(a.Args[0], v):
+	case a.IsVariable(v), a.Op == core.Product && a.Args[0].IsVariable(v):
 		return c.image(b, firstColumn)
-	case a.Op == core.Product && isVariable(a.Args[1], v):
+	case a.Op == core.Product && a.Args[1].IsVariable(v):
 		return c.image(b, lastColumn)
 	}
 	return c.inhabiting(b, v)
@@ -214,9 +212,9 @@ func (c *confinement) inhabiting(n *core.Node, v *core.Var) *core.Node {
 	case core.Join, core.Intersection:
 		a, b := n.Args[0], n.Args[1]
 		switch {
-		case isVariable(a, v):
+		case a.IsVariable(v):
 			return c.image(b, firstColumn)
-		case isVariable(b, v):
+		case b.IsVariable(v):
 			return c.image(a, lastColumn)
 		}
 		return cmp.Or(c.inhabiting(a, v), c.inhabiting(b, v))

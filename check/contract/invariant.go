@@ -109,7 +109,7 @@ func standIn(f *core.Node, this *core.Var, items, field *core.Node) *core.Node {
 				either = core.New(core.Union, n, core.New(core.DomainRestrict, core.NewVariable(this), field))
 			}
 			return either
-		case n.Op == core.Join && n.Args[1] == either && n.Args[0].Op == core.Variable && n.Args[0].Vars[0] == this:
+		case n.Op == core.Join && n.Args[1] == either && n.Args[0].IsVariable(this):
 			return n.WithArgs(n.Args[0], field)
 		}
 		return n

@@ -176,7 +176,7 @@ func (b *builder) firstOrder(n *core.Node) (*core.Node, error) {
 
 func substitute(n *core.Node, v *core.Var, value *core.Node) *core.Node {
 	return core.Rewrite(n, func(n *core.Node) *core.Node {
-		if n.Op == core.Variable && n.Vars[0] == v {
+		if n.IsVariable(v) {
 			return value
 		}
 		return n

@@ -40,6 +40,17 @@ type Value struct {
 	Spare int     // the capacity of a slice beyond its length
 }
 
+// Walk visits v and then the values within it, each key before its element. It follows no pointer.
+func (v *Value) Walk(visit func(*Value)) {
+	visit(v)
+	for i := range v.Elems {
+		if i < len(v.Keys) {
+			v.Keys[i].Walk(visit)
+		}
+		v.Elems[i].Walk(visit)
+	}
+}
+
 // At returns the value that ref locates.
 func (h *Heap) At(ref Ref) *Value {
 	v := &h.Objects[ref.Object]
@@ -52,18 +63,13 @@ func (h *Heap) At(ref Ref) *Value {
 // Size counts the separately allocated objects and the elements of slices and maps.
 func (s *Schema) Size(h *Heap) int {
 	size := len(h.Objects) - 1
-	var count func(values []Value)
-	count = func(values []Value) {
-		for i := range values {
-			v := &values[i]
+	for i := range h.Objects {
+		h.Objects[i].Walk(func(v *Value) {
 			if kind := s.Type(v.Type).Kind; kind == Slice || kind == Map {
 				size += len(v.Elems)
 			}
-			count(v.Keys)
-			count(v.Elems)
-		}
+		})
 	}
-	count(h.Objects)
 	return size
 }
 

@@ -85,15 +85,11 @@ func (s *State) traverse() {
 
 // eachRef visits the pointers and slice windows within v.
 func eachRef(v *heap.Value, visit func(*heap.Value)) {
-	if v.Ref != nil {
-		visit(v)
-	}
-	for i := range v.Elems {
-		if i < len(v.Keys) {
-			eachRef(&v.Keys[i], visit)
+	v.Walk(func(part *heap.Value) {
+		if part.Ref != nil {
+			visit(part)
 		}
-		eachRef(&v.Elems[i], visit)
-	}
+	})
 }
 
 // Name returns the name of an object, or of a part of one: node0, list0.root, xs[2].

@@ -30,6 +30,9 @@ func Rewrite(root *Node, f func(*Node) *Node) *Node {
 	return rewrite(root)
 }
 
+// IsVariable reports whether n is v and nothing more.
+func (n *Node) IsVariable(v *Var) bool { return n.Op == Variable && n.Vars[0] == v }
+
 // WithArgs returns n, or a copy of it if the operands differ.
 func (n *Node) WithArgs(args ...*Node) *Node {
 	if slices.Equal(args, n.Args) {

@@ -48,18 +48,9 @@ func describe(v any) (text, objects string) {
 func plain(v any) (*heap.Schema, *heap.Heap) {
 	schema, h := bind.Describe(v)
 	for i := range h.Objects {
-		visit(&h.Objects[i], func(v *heap.Value) { v.Spare = 0 })
+		h.Objects[i].Walk(func(v *heap.Value) { v.Spare = 0 })
 	}
 	return schema, h
-}
-
-func visit(v *heap.Value, f func(*heap.Value)) {
-	f(v)
-	for _, parts := range [][]heap.Value{v.Keys, v.Elems} {
-		for i := range parts {
-			visit(&parts[i], f)
-		}
-	}
 }
 
 // File writes a list of values as Go literals, one after another.
@@ -82,7 +73,7 @@ func (f *File) Next() (string, bool) {
 	f.rest = f.rest[1:]
 	// A literal would leave out an error, a time or a func, and so stand for another value.
 	whole := true
-	visit(v, func(part *heap.Value) { whole = whole && (part.Nil || f.schema.Type(part.Type).Kind != heap.Opaque) })
+	v.Walk(func(part *heap.Value) { whole = whole && (part.Nil || f.schema.Type(part.Type).Kind != heap.Opaque) })
 	if !whole {
 		return "", false
 	}
