@@ -17,6 +17,7 @@ import (
 	"github.com/testera-go/testera/gen"
 	"github.com/testera-go/testera/gen/layout"
 	"github.com/testera-go/testera/gen/subject"
+	"github.com/testera-go/testera/internal/words"
 )
 
 // Bench times f on every input that the options allow, once it has kept the
@@ -148,7 +149,7 @@ func (s *setup) newTimer(b *testing.B) *timer {
 			return t.watch.Serve(l, request)
 		},
 		ReplayCommand: func(id string) string {
-			return fmt.Sprintf("%s=%s go test -run '^$' -bench %s %s", replayVariable, id, shellQuote(runPattern(b.Name())), strings.TrimSuffix(s.pkg.Path, "_test"))
+			return fmt.Sprintf("%s=%s go test -run '^$' -bench %s %s", replayVariable, id, words.Shell(runPattern(b.Name())), strings.TrimSuffix(s.pkg.Path, "_test"))
 		},
 	}
 	if id := os.Getenv(replayVariable); id != "" {

@@ -19,6 +19,7 @@ import (
 	"github.com/testera-go/testera/check/session"
 	"github.com/testera-go/testera/check/worker"
 	"github.com/testera-go/testera/gen/subject"
+	"github.com/testera-go/testera/internal/words"
 )
 
 const (
@@ -128,7 +129,7 @@ func (s *setup) coordinate(t testing.TB, key, name string) error {
 		Path:    s.pkg.Path,
 		Command: session.Command{Path: binary, Args: workerArgs(pattern), Dir: startDir, Env: []string{checkVariable + "=" + key + name}},
 		ReplayCommand: func(id string) string {
-			return fmt.Sprintf("%s=%s go test -run %s %s", replayVariable, id, shellQuote(pattern), strings.TrimSuffix(s.pkg.Path, "_test"))
+			return fmt.Sprintf("%s=%s go test -run %s %s", replayVariable, id, words.Shell(pattern), strings.TrimSuffix(s.pkg.Path, "_test"))
 		},
 	}
 	config := check.Config{Bound: s.bound, Workers: s.workers, Limits: s.limits, Output: os.Stderr}
@@ -188,8 +189,6 @@ func (s *setup) publish(t testing.TB, report *check.Report) {
 		t.Error(message)
 	}
 }
-
-func shellQuote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 // runPattern returns the argument of -run that selects one test or subtest.
 func runPattern(test string) string {

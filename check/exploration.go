@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/testera-go/testera/internal/words"
 )
 
 // Exploration is the part of a report that is about sequences of calls on a type.
@@ -53,14 +55,14 @@ func (p *page) exploration(e *Exploration) {
 		p.lines(margin, p.paint(yellow, "not called: "+left.Name+": "+left.Reason))
 	}
 	if a := e.Audit; a != nil {
-		all := plural(a.Valid, "valid state")
+		all := words.Count(a.Valid, "valid state")
 		if a.Partial {
 			all = "the first " + all
 		}
 		if a.Unreached == 0 {
 			p.lines(margin, "invariant: reached all of "+all)
 		} else {
-			p.lines(margin, "invariant: never reached "+grouped(a.Unreached)+" of "+all+", such as")
+			p.lines(margin, "invariant: never reached "+words.Number(a.Unreached)+" of "+all+", such as")
 			p.lines(margin+margin, a.Example)
 		}
 	}
@@ -70,6 +72,6 @@ func (p *page) exploration(e *Exploration) {
 		calls = slices.Concat(calls[:head], []string{fmt.Sprintf("... %d more ...", extra)}, calls[head+extra:])
 	}
 	if e.Start != "" {
-		p.section(plural(int64(len(e.Calls)), "call")+" on "+e.Start, strings.Join(calls, "\n"))
+		p.section(words.Count(len(e.Calls), "call")+" on "+e.Start, strings.Join(calls, "\n"))
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/testera-go/testera/internal/words"
 )
 
 // A style is the parameter of an ANSI escape.
@@ -65,9 +67,9 @@ func (r *Report) totals() string {
 	case r.Verdict == Skipped || r.Verdict == Errored:
 		return ""
 	case r.Exploration != nil:
-		parts = append(parts, plural(r.States, "state")+" up to bound "+strconv.Itoa(r.Bound), plural(r.Inputs, "call"))
+		parts = append(parts, words.Count(r.States, "state")+" up to bound "+strconv.Itoa(r.Bound), words.Count(r.Inputs, "call"))
 	case r.Index == nil:
-		parts = append(parts, plural(r.Inputs, "input")+" up to bound "+strconv.Itoa(r.Bound))
+		parts = append(parts, words.Count(r.Inputs, "input")+" up to bound "+strconv.Itoa(r.Bound))
 	case r.Satisfiable == nil:
 	case *r.Satisfiable:
 		parts = append(parts, "satisfiable")
@@ -75,7 +77,7 @@ func (r *Report) totals() string {
 		parts = append(parts, "unsatisfiable")
 	}
 	if r.Rejected > 0 {
-		parts = append(parts, grouped(r.Rejected)+" rejected by a filter")
+		parts = append(parts, words.Number(r.Rejected)+" rejected by a filter")
 	}
 	if r.Shard != nil {
 		parts = append(parts, "shard "+r.Shard.String())
@@ -91,21 +93,6 @@ func (l Line) String() string {
 		file = strings.TrimPrefix(file, here+string(filepath.Separator))
 	}
 	return fmt.Sprintf("%s:%d:%d: %s", file, l.Line, l.Column, l.Text)
-}
-
-// grouped writes a count with commas.
-func grouped(n int64) string {
-	if n < 1000 {
-		return strconv.FormatInt(n, 10)
-	}
-	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
-}
-
-func plural(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return grouped(n) + " " + noun
 }
 
 // A page collects the text of one report.
@@ -139,7 +126,7 @@ func (p *page) section(title, text string) {
 func (p *page) cases(r *Report) {
 	var counts, unreached []string
 	for _, c := range r.Cases {
-		counts = append(counts, c.Name+" "+grouped(c.Inputs))
+		counts = append(counts, c.Name+" "+words.Number(c.Inputs))
 		if c.Inputs == 0 {
 			unreached = append(unreached, c.Name)
 		}
@@ -202,7 +189,7 @@ func (f *Flaky) String() string {
 	case f.Runs == 0:
 		return "the run was stopped before this input could be run again alone"
 	case f.Failures == 0:
-		return fmt.Sprintf("it passed %s alone in a fresh process, so the failure depends on earlier calls or on chance", plural(int64(f.Runs), "time"))
+		return fmt.Sprintf("it passed %s alone in a fresh process, so the failure depends on earlier calls or on chance", words.Count(f.Runs, "time"))
 	}
 	return fmt.Sprintf("flaky: it failed %d of %d times alone in a fresh process", f.Failures, f.Runs)
 }

@@ -2,10 +2,10 @@ package relational
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/testera-go/testera/internal/words"
 	"github.com/testera-go/testera/relational/core"
 	"github.com/testera-go/testera/relational/syntax"
 )
@@ -138,14 +138,7 @@ func (c *checker) refusePartial(t *term) {
 	if t.fault != nil && (partial.callee.home == nil || partial.callee.home.library) {
 		panic(t.fault)
 	}
-	t.at.fail("%v takes %s, but has %d here", partial.callee, count(partial.callee.arity(), "argument"), len(partial.args))
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
+	t.at.fail("%v takes %s, but has %d here", partial.callee, words.Count(partial.callee.arity(), "argument"), len(partial.args))
 }
 
 // signature returns f under its declared types. A contract's functions are

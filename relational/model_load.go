@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testera-go/testera/internal/words"
 	"github.com/testera-go/testera/relational/core"
 	"github.com/testera-go/testera/relational/syntax"
 )
@@ -160,7 +161,7 @@ func withAliases(file *syntax.File) []syntax.Open {
 func (l *loader) open(m *instance, o syntax.Open) {
 	file := l.find(m, o.Path)
 	if len(o.Args) != len(file.Params) {
-		syntax.Fail(o.Path.Pos, "the module %s has %s, but is given %d", o.Path.Name, count(len(file.Params), "parameter"), len(o.Args))
+		syntax.Fail(o.Path.Pos, "the module %s has %s, but is given %d", o.Path.Name, words.Count(len(file.Params), "parameter"), len(o.Args))
 	}
 	var args []*sig
 	for _, arg := range o.Args {

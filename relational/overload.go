@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testera-go/testera/internal/words"
 	"github.com/testera-go/testera/relational/syntax"
 )
 
@@ -49,7 +50,7 @@ func (c *checker) apply(at site, head, arg *term) *term {
 			return c.pass(at, reading, arg)
 		}
 		if reading.op == opCall && reading.typ.formula {
-			at.fail("%v takes %s, but has more here", reading.callee, count(len(reading.args), "argument"))
+			at.fail("%v takes %s, but has more here", reading.callee, words.Count(len(reading.args), "argument"))
 		}
 		return c.build(&term{op: syntax.Dot, at: at, label: reading.label}, arg, reading)
 	})

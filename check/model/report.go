@@ -8,6 +8,7 @@ import (
 
 	"github.com/testera-go/testera/check"
 	"github.com/testera-go/testera/check/model/internal/spec"
+	"github.com/testera-go/testera/internal/words"
 )
 
 // Verdict is the outcome of a run.
@@ -103,10 +104,8 @@ func (r *Report) String() string {
 		{int64(r.States), "state"}, {int64(r.Transitions), "transition"}, {r.Cases, "case"}, {r.Steps, "step"},
 		{int64(r.Replans), "replan"}, {int64(r.Detours), "detour"},
 	} {
-		if c.n == 1 {
-			counts = append(counts, "1 "+c.noun)
-		} else if c.n > 1 {
-			counts = append(counts, fmt.Sprintf("%d %ss", c.n, c.noun))
+		if c.n > 0 {
+			counts = append(counts, fmt.Sprint(c.n, " ", words.Plural(c.n, c.noun)))
 		}
 	}
 	b.WriteString(string(r.Verdict))

@@ -5,7 +5,6 @@ import (
 	"go/build"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/testera-go/testera/check"
 	"github.com/testera-go/testera/internal/harness"
+	"github.com/testera-go/testera/internal/words"
 )
 
 // packageFlags say how to get the harnesses of the packages on the command line.
@@ -58,9 +58,9 @@ func (f *packageFlags) replayCommand(h *harness.Harness) func(id string) string 
 
 // commandLine writes a command of ours on a package, built as it is now.
 func (f *packageFlags) commandLine(h *harness.Harness, command string, args ...string) string {
-	words, target := append(invocation(), command), h.Package
+	line, target := append(invocation(), command), h.Package
 	if f.built != "" {
-		words = append(words, "--harness", f.built)
+		line = append(line, "--harness", f.built)
 	} else if cwd, err := os.Getwd(); err == nil {
 		// A directory works from outside the module too.
 		target = filepath.ToSlash(harness.Shorten(cwd, h.Dir))
@@ -69,12 +69,12 @@ func (f *packageFlags) commandLine(h *harness.Harness, command string, args ...s
 		}
 	}
 	if f.Tags != "" {
-		words = append(words, "--tags", f.Tags)
+		line = append(line, "--tags", f.Tags)
 	}
 	if f.Race {
-		words = append(words, "--race")
+		line = append(line, "--race")
 	}
-	return shellWords(slices.Concat(words, args, []string{target}))
+	return words.Shell(slices.Concat(line, args, []string{target})...)
 }
 
 // invocation returns the words that run this program again.
@@ -84,19 +84,6 @@ func invocation() []string {
 		return []string{"go", "run", info.Path}
 	}
 	return []string{"testera"}
-}
-
-var plainWord = regexp.MustCompile(`^[\w./:=,+@-]+$`)
-
-// shellWords writes a command line for a POSIX shell.
-func shellWords(words []string) string {
-	quoted := slices.Clone(words)
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }
 
 // withOne calls use with the harness of the one package that a command works on.

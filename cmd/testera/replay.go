@@ -9,6 +9,7 @@ import (
 	"github.com/testera-go/testera/check"
 	"github.com/testera-go/testera/check/worker"
 	"github.com/testera-go/testera/internal/harness"
+	"github.com/testera-go/testera/internal/words"
 )
 
 type replayFlags struct {
@@ -62,7 +63,7 @@ func (f *replayFlags) printDebugCommand(cmd *cobra.Command, replay *check.Replay
 	if err != nil {
 		return err
 	}
-	words := slices.Concat([]string{call.Setting(), "dlv", "exec", "--wd", h.Dir, h.Binary, "--"}, h.Command().Args)
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), shellWords(words))
+	line := slices.Concat([]string{call.Setting(), "dlv", "exec", "--wd", h.Dir, h.Binary, "--"}, h.Command().Args)
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), words.Shell(line...))
 	return err
 }
