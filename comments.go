@@ -29,7 +29,7 @@ func (s *setup) refuseUnread(function string) error {
 			t = t.Elem()
 		}
 		if !s.describes(t) && strings.TrimSuffix(t.PkgPath(), "_test") == strings.TrimSuffix(s.pkg.Path, "_test") {
-			bare = append(bare, bareName(t.Name()))
+			bare = append(bare, subject.BareName(t.Name()))
 		}
 	}
 	// A method is Type.Method, once the marks of a pointer and of type arguments are gone.
@@ -51,13 +51,7 @@ func funcName(f *ast.FuncDecl) string {
 	if f.Recv == nil || len(f.Recv.List) == 0 {
 		return f.Name.Name
 	}
-	return bareName(strings.TrimPrefix(types.ExprString(f.Recv.List[0].Type), "*")) + "." + f.Name.Name
-}
-
-// bareName leaves out the type arguments.
-func bareName(name string) string {
-	name, _, _ = strings.Cut(name, "[")
-	return name
+	return subject.BareName(strings.TrimPrefix(types.ExprString(f.Recv.List[0].Type), "*")) + "." + f.Name.Name
 }
 
 // commentedDeclarations returns those of the test's directory that have directives.

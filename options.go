@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"reflect"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -42,12 +41,6 @@ func CallTimeout(d time.Duration) Option { return Option{func(s *setup) { s.limi
 // CallMemory sets how many bytes one call may keep before it is a crash. The default is 512 MB.
 func CallMemory(bytes int64) Option { return Option{func(s *setup) { s.limits.Memory = bytes }} }
 
-// here returns the place from which its caller was called.
-func here() core.Pos {
-	_, file, line, _ := runtime.Caller(2)
-	return core.Pos{File: file, Line: line, Column: 1}
-}
-
 func onTarget(d subject.Directive) Option {
 	return Option{func(s *setup) { s.target.Directives = append(s.target.Directives, d) }}
 }
@@ -71,37 +64,37 @@ func pointee[T any]() reflect.Type {
 // Invariant holds for every reachable object of the struct type T, before the
 // call and after it. The object is this, and its fields go by their bare names.
 func Invariant[T any](formula string) Option {
-	return onType[T](subject.Directive{Verb: subject.Invariant, Text: formula, Pos: here()})
+	return onType[T](subject.Directive{Verb: subject.Invariant, Text: formula, Pos: subject.CallSite()})
 }
 
 // Pre allows only the inputs that satisfy a formula.
 func Pre(formula string) Option {
-	return onTarget(subject.Directive{Verb: subject.Pre, Text: formula, Pos: here()})
+	return onTarget(subject.Directive{Verb: subject.Pre, Text: formula, Pos: subject.CallSite()})
 }
 
 // Post must hold after the call. A prime, as in this.size', reads the state then.
 func Post(formula string) Option {
-	return onTarget(subject.Directive{Verb: subject.Post, Text: formula, Pos: here()})
+	return onTarget(subject.Directive{Verb: subject.Post, Text: formula, Pos: subject.CallSite()})
 }
 
 // Panics says that the call must panic exactly when a formula holds before it.
 func Panics(formula string) Option {
-	return onTarget(subject.Directive{Verb: subject.Panics, Text: formula, Pos: here()})
+	return onTarget(subject.Directive{Verb: subject.Panics, Text: formula, Pos: subject.CallSite()})
 }
 
 // Modifies lists the only fields that the call may change, as in "size, node.next", or is "nothing".
 func Modifies(fields string) Option {
-	return onTarget(subject.Directive{Verb: subject.Modifies, Text: fields, Pos: here()})
+	return onTarget(subject.Directive{Verb: subject.Modifies, Text: fields, Pos: subject.CallSite()})
 }
 
 // Case names a coverage goal. The report counts the inputs that satisfy the formula.
 func Case(name, formula string) Option {
-	return onTarget(subject.Directive{Verb: subject.Case, Name: name, Text: formula, Pos: here()})
+	return onTarget(subject.Directive{Verb: subject.Case, Name: name, Text: formula, Pos: subject.CallSite()})
 }
 
 // Definitions declares preds and funs, as an .als file would.
 func Definitions(text string) Option {
-	at := here()
+	at := subject.CallSite()
 	// The blank lines make positions in the text those of the Go file.
 	file := subject.File{Name: at.File, Text: strings.Repeat("\n", at.Line-1) + text}
 	return Option{func(s *setup) { s.pkg.Files = append(s.pkg.Files, file) }}
@@ -120,7 +113,7 @@ func Import(path string) Option {
 // lo to hi. For a container they are the values of its elements.
 func Range(name string, lo, hi int) Option {
 	return onTarget(subject.Directive{
-		Verb: subject.Domain, Name: name, Text: fmt.Sprintf("%d..%d", lo, hi), Pos: here(),
+		Verb: subject.Domain, Name: name, Text: fmt.Sprintf("%d..%d", lo, hi), Pos: subject.CallSite(),
 		Range: func(int) (int64, int64) { return int64(lo), int64(hi) },
 	})
 }
@@ -137,7 +130,7 @@ func Domain[V any](name string, values ...V) Option {
 		constants, sources = append(constants, subject.Constant{Name: source, Value: value}), append(sources, source)
 	}
 	return onTarget(subject.Directive{
-		Verb: subject.Domain, Name: name, Text: strings.Join(sources, ", "), Pos: here(),
+		Verb: subject.Domain, Name: name, Text: strings.Join(sources, ", "), Pos: subject.CallSite(),
 		Values: func(int) []subject.Constant { return constants },
 	})
 }
@@ -159,14 +152,14 @@ func spell(value any) string {
 
 // Scope allows n objects of the type T, whatever the bound.
 func Scope[T any](n int) Option {
-	name := bareName(pointee[T]().Name())
-	return onTarget(subject.Directive{Verb: subject.Scope, Name: name, Text: fmt.Sprint(n), Pos: here(), Limit: func(int) int { return n }})
+	name := subject.BareName(pointee[T]().Name())
+	return onTarget(subject.Directive{Verb: subject.Scope, Name: name, Text: fmt.Sprint(n), Pos: subject.CallSite(), Limit: func(int) int { return n }})
 }
 
 // Storage lets the slices of a parameter or a Type.field have "spare" capacity,
 // "shared" storage, or both: "spare, shared".
 func Storage(name, kinds string) Option {
-	return onTarget(subject.Directive{Verb: subject.Storage, Name: name, Text: kinds, Pos: here()})
+	return onTarget(subject.Directive{Verb: subject.Storage, Name: name, Text: kinds, Pos: subject.CallSite()})
 }
 
 // Constant lets formulas use a value by a name. A named integer type that has
@@ -199,7 +192,7 @@ func Implementations[I any](examples ...I) Option {
 // left out, and after the call it must be true of every object. A formula in
 // [Invariant] is far quicker, since inputs that break it are never built.
 func Valid[T any](holds func(*T) bool) Option {
-	assume := goDirective(subject.Assume, holds, here(), func(object, _, _ unsafe.Pointer) bool { return holds((*T)(object)) })
+	assume := goDirective(subject.Assume, holds, subject.CallSite(), func(object, _, _ unsafe.Pointer) bool { return holds((*T)(object)) })
 	assert := assume
 	assert.Verb = subject.Assert
 	return onType[T](assume, assert)
@@ -207,20 +200,20 @@ func Valid[T any](holds func(*T) bool) Option {
 
 // Assume leaves out the inputs for which a function is false. The report counts them.
 func Assume[In any](holds func(In) bool) Option {
-	d := goDirective(subject.Assume, holds, here(), func(in, _, _ unsafe.Pointer) bool { return holds(*(*In)(in)) })
+	d := goDirective(subject.Assume, holds, subject.CallSite(), func(in, _, _ unsafe.Pointer) bool { return holds(*(*In)(in)) })
 	return typed(d, reflect.TypeFor[In](), nil)
 }
 
 // Assert must be true after the call. It gets a deep copy of the input from before, and the input as it is now.
 func Assert[In any](holds func(old, now In) bool) Option {
-	d := goDirective(subject.Assert, holds, here(), func(in, _, old unsafe.Pointer) bool { return holds(*(*In)(old), *(*In)(in)) })
+	d := goDirective(subject.Assert, holds, subject.CallSite(), func(in, _, old unsafe.Pointer) bool { return holds(*(*In)(old), *(*In)(in)) })
 	d.UsesOld = true
 	return typed(d, reflect.TypeFor[In](), nil)
 }
 
 // AssertResult is like [Assert], and gets the result too.
 func AssertResult[In, Out any](holds func(old, now In, result Out) bool) Option {
-	d := goDirective(subject.Assert, holds, here(), func(in, out, old unsafe.Pointer) bool {
+	d := goDirective(subject.Assert, holds, subject.CallSite(), func(in, out, old unsafe.Pointer) bool {
 		return holds(*(*In)(old), *(*In)(in), *(*Out)(out))
 	})
 	d.UsesOld = true

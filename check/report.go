@@ -161,10 +161,13 @@ type Flaky struct {
 }
 
 // WriteJSON writes the report as one line.
-func (r *Report) WriteJSON(w io.Writer) error {
+func (r *Report) WriteJSON(w io.Writer) error { return WriteJSON(w, r) }
+
+// WriteJSON writes a [Report], or a struct that embeds one, as one line.
+func WriteJSON(w io.Writer, report any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(r)
+	return encoder.Encode(report)
 }
 
 // ReadReports reads a file of reports that [Report.WriteJSON] wrote.

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"math"
@@ -45,11 +44,7 @@ func (s *Series) worst() (worst *Measurement) {
 }
 
 // WriteJSON writes the report as one line.
-func (r *Report) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(r)
-}
+func (r *Report) WriteJSON(w io.Writer) error { return check.WriteJSON(w, r) }
 
 // Metric is a figure of a measurement, by its unit in Go's benchmark format.
 type Metric struct {

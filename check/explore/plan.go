@@ -52,7 +52,7 @@ func (x *exploration) makePlan(ctx context.Context, s *session.Session) error {
 	types := newVocabulary(root.Schema)
 	var unusable []string
 	for _, t := range offered[1:] {
-		name := bareName(t)
+		name := methodName(t)
 		isMethod := strings.Contains(t.Name, ".")
 		if slices.Contains(x.Skip, name) || !isMethod && x.From != nil && !slices.Contains(x.From, name) {
 			continue
@@ -84,13 +84,13 @@ func (x *exploration) makePlan(ctx context.Context, s *session.Session) error {
 	return nil
 }
 
-func bareName(t worker.Target) string { return t.Name[strings.LastIndex(t.Name, ".")+1:] }
+func methodName(t worker.Target) string { return t.Name[strings.LastIndex(t.Name, ".")+1:] }
 
 func (x *exploration) checkNames(functions []worker.Target) error {
 	var all []string
 	constructors := []string{ZeroValue}
 	for _, t := range functions {
-		if all = append(all, bareName(t)); !strings.Contains(t.Name, ".") {
+		if all = append(all, methodName(t)); !strings.Contains(t.Name, ".") {
 			constructors = append(constructors, t.Name)
 		}
 	}

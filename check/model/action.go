@@ -9,6 +9,7 @@ import (
 
 	"github.com/testera-go/testera/check/model/internal/solve"
 	"github.com/testera-go/testera/check/model/internal/spec"
+	"github.com/testera-go/testera/gen/subject"
 	"github.com/testera-go/testera/relational/core"
 )
 
@@ -173,7 +174,7 @@ func (a *Action[S, A, R]) Ensure(name string, holds func(before, after *S, actio
 // Promise is [Action.Ensure] in the language of contracts. The formula calls the
 // states was and now, and names result, and the action's fields as for [Action.Solve].
 func (a *Action[S, A, R]) Promise(formula string) *Action[S, A, R] {
-	holds, err := solve.Post(core.Source{Pos: caller(), Text: formula}, reflect.TypeFor[S](), a.rule.Type, a.rule.Result)
+	holds, err := solve.Post(core.Source{Pos: subject.CallSite(), Text: formula}, reflect.TypeFor[S](), a.rule.Type, a.rule.Result)
 	if err != nil {
 		return a.refuse("%v", err)
 	}

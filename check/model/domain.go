@@ -2,10 +2,10 @@ package model
 
 import (
 	"reflect"
-	"runtime"
 
 	"github.com/testera-go/testera/check/model/internal/solve"
 	"github.com/testera-go/testera/check/model/internal/spec"
+	"github.com/testera-go/testera/gen/subject"
 	"github.com/testera-go/testera/relational/core"
 )
 
@@ -41,13 +41,13 @@ func (a *Action[S, A, R]) list(values func(state any) []spec.Action) *Action[S, 
 // Domain gives the values of a field of the action, as the directive does. The
 // name is "" for an action that is not a struct. Every combination of fields is taken.
 func (a *Action[S, A, R]) Domain(field string, values ...any) *Action[S, A, R] {
-	a.problem().Domain(field, caller(), values)
+	a.problem().Domain(field, subject.CallSite(), values)
 	return a
 }
 
 // Range is [Action.Domain] for the integers from lo to hi, inclusive.
 func (a *Action[S, A, R]) Range(field string, lo, hi int64) *Action[S, A, R] {
-	a.problem().Range(field, caller(), lo, hi)
+	a.problem().Range(field, subject.CallSite(), lo, hi)
 	return a
 }
 
@@ -69,7 +69,7 @@ func (a *Action[S, A, R]) Bound(n int) *Action[S, A, R] {
 // an action that is not a struct is named action, and such a state, state.
 func (a *Action[S, A, R]) Solve(formula string) *Action[S, A, R] {
 	p := a.problem()
-	p.Formulas = append(p.Formulas, core.Source{Pos: caller(), Text: formula})
+	p.Formulas = append(p.Formulas, core.Source{Pos: subject.CallSite(), Text: formula})
 	return a
 }
 
@@ -87,12 +87,6 @@ func (a *Action[S, A, R]) problem() *solve.Problem {
 		a.domain.generated = solve.New(a.rule.Type)
 	}
 	return a.domain.generated
-}
-
-// caller returns where the user called the method that calls it.
-func caller() core.Pos {
-	_, file, line, _ := runtime.Caller(2)
-	return core.Pos{File: file, Line: line, Column: 1}
 }
 
 // compile returns the rule's Domain, which is nil if a model that this one is composed with may yet supply it.

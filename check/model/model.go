@@ -8,6 +8,7 @@ import (
 	"github.com/testera-go/testera/check/model/internal/solve"
 	"github.com/testera-go/testera/check/model/internal/spec"
 	"github.com/testera-go/testera/check/model/internal/value"
+	"github.com/testera-go/testera/gen/subject"
 	"github.com/testera-go/testera/relational/core"
 )
 
@@ -46,7 +47,7 @@ func (m *Model[S]) Invariant(name string, holds func(*S) bool) *Model[S] {
 // Always is [Model.Invariant] in the language of contracts. The formula names the
 // fields of the state, or calls it state if it is not a struct.
 func (m *Model[S]) Always(formula string) *Model[S] {
-	holds, err := solve.Invariant(core.Source{Pos: caller(), Text: formula}, reflect.TypeFor[S]())
+	holds, err := solve.Invariant(core.Source{Pos: subject.CallSite(), Text: formula}, reflect.TypeFor[S]())
 	m.base.Invariants, m.err = append(m.base.Invariants, spec.Predicate{Name: formula, Holds: holds}), errors.Join(m.err, err)
 	return m
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/testera-go/testera/gen/corpus"
 	"github.com/testera-go/testera/gen/heap"
 	"github.com/testera-go/testera/gen/layout"
+	"github.com/testera-go/testera/gen/subject"
 )
 
 // Stored is a corpus, as the inputs of a check.
@@ -89,7 +90,7 @@ func (s *Stored) read(schema *heap.Schema) iter.Seq2[*heap.Heap, error] {
 // withArguments returns each stored value as the first parameter, with every value of the others.
 func (s *Stored) withArguments(schema *heap.Schema) (iter.Seq2[*heap.Heap, error], error) {
 	params := schema.Type(schema.In).Fields
-	if len(params) == 0 || bareName(schema.Type(params[0].Type).Short()) != bareName(s.Header.Target) {
+	if len(params) == 0 || unqualified(schema.Type(params[0].Type).Short()) != unqualified(s.Header.Target) {
 		return nil, fmt.Errorf("its first parameter is no %s", s.Header.Target)
 	}
 	var choices [][]heap.Value
@@ -131,8 +132,8 @@ func extend(h *heap.Heap, args []heap.Value, choices [][]heap.Value, yield func(
 	})
 }
 
-// bareName strips a pointer, a package and type arguments from the name of a type.
-func bareName(name string) string {
-	name, _, _ = strings.Cut(name, "[")
+// unqualified strips a pointer, a package and type arguments from the name of a type.
+func unqualified(name string) string {
+	name = subject.BareName(name)
 	return name[strings.LastIndexAny(name, "*./")+1:]
 }

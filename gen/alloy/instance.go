@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/testera-go/testera/gen/corpus"
 	"github.com/testera-go/testera/relational"
 	"github.com/testera-go/testera/relational/circuit"
 	"github.com/testera-go/testera/relational/core"
@@ -59,7 +60,7 @@ func (in *Instance) name() {
 			case core.IntValue:
 				in.names[a] = &label{text: text, json: text}
 			case core.StringValue:
-				in.names[a] = &label{text: text, json: jsonString(`"` + v.Text + `"`)}
+				in.names[a] = &label{text: text, json: corpus.Quote(`"` + v.Text + `"`)}
 			}
 		}
 	}
@@ -77,7 +78,7 @@ func (in *Instance) name() {
 			}
 			if count == len(labels) {
 				text := shortName(sig) + "$" + strconv.Itoa(count)
-				labels = append(labels, &label{text, jsonString(text), sig})
+				labels = append(labels, &label{text, corpus.Quote(text), sig})
 				in.objects[sig] = labels
 			}
 			in.names[tuple[0]] = labels[count]

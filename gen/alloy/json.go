@@ -1,8 +1,7 @@
 package alloy
 
 import (
-	"encoding/json"
-
+	"github.com/testera-go/testera/gen/corpus"
 	"github.com/testera-go/testera/relational"
 	"github.com/testera-go/testera/relational/core"
 )
@@ -77,25 +76,20 @@ func (in *Instance) sections() []section {
 	m := in.problem.model
 	var sigs, fields, orders, chosen []member
 	for _, sig := range in.problem.shown {
-		sigs = append(sigs, member{key: jsonString(shortName(sig)), rel: sig.Rel})
+		sigs = append(sigs, member{key: corpus.Quote(shortName(sig)), rel: sig.Rel})
 	}
 	for _, field := range m.Fields {
-		fields = append(fields, member{key: jsonString(fieldName(field)), rel: field.Rel})
+		fields = append(fields, member{key: corpus.Quote(fieldName(field)), rel: field.Rel})
 	}
 	for _, order := range m.Orders {
 		if !order.Sig.Enum {
-			orders = append(orders, member{key: jsonString(order.Name), order: &order})
+			orders = append(orders, member{key: corpus.Quote(order.Name), order: &order})
 		}
 	}
 	ids, names := in.chosen()
 	for i, id := range ids {
-		chosen = append(chosen, member{key: jsonString(names[i]), rel: id})
+		chosen = append(chosen, member{key: corpus.Quote(names[i]), rel: id})
 	}
 	params := len(in.problem.goal.Params)
 	return []section{{"sigs", sigs}, {"fields", fields}, {"orders", orders}, {"params", chosen[:params]}, {"witnesses", chosen[params:]}}
-}
-
-func jsonString(s string) string {
-	quoted, _ := json.Marshal(s) // a string always has a JSON form
-	return string(quoted)
 }

@@ -93,7 +93,7 @@ func (ts *types) of(typ reflect.Type) *plan {
 	// Planning the parts moves the schema's types, so this one is filled in aside.
 	t := *ts.schema.Type(p.id)
 	if typ.PkgPath() != "" {
-		t.Name, t.Package = bareName(typ), typ.PkgPath()
+		t.Name, t.Package = subject.BareName(typ.Name()), typ.PkgPath()
 		t.PackageName, _, _ = strings.Cut(typ.String(), ".")
 	}
 	switch p.kind {
@@ -240,7 +240,7 @@ func isOpaque(typ reflect.Type) bool {
 }
 
 func isAtomicPointer(typ reflect.Type) bool {
-	return typ.PkgPath() == "sync/atomic" && bareName(typ) == "Pointer"
+	return typ.PkgPath() == "sync/atomic" && subject.BareName(typ.Name()) == "Pointer"
 }
 
 func whyUnsupported(typ reflect.Type) string {

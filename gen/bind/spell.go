@@ -5,12 +5,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-)
 
-func bareName(typ reflect.Type) string {
-	name, _, _ := strings.Cut(typ.Name(), "[")
-	return name
-}
+	"github.com/testera-go/testera/gen/subject"
+)
 
 // qualified matches a struct tag, or a name after its import path, in the type
 // arguments that reflect gives as text. A local type has a number after its name.
@@ -54,7 +51,7 @@ func spellNamed(typ reflect.Type) string {
 	if typ.PkgPath() == "" {
 		return typ.Name()
 	}
-	name := bareName(typ)
+	name := subject.BareName(typ.Name())
 	arguments := qualified.ReplaceAllStringFunc(typ.Name()[len(name):], func(match string) string {
 		parts := qualified.FindStringSubmatch(match)
 

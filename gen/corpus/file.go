@@ -83,7 +83,7 @@ func (l Line) appendWith(b []byte, input func([]byte) []byte) []byte {
 	id := len(b) + len(`{"id":"`)
 	b = appendInt(append(b, `{"id":"0123456789abcdef","size":`...), l.Size)
 	if l.Class != "" {
-		b = append(append(b, `,"class":`...), quote(l.Class)...)
+		b = append(append(b, `,"class":`...), Quote(l.Class)...)
 	}
 	b = append(b, `,"input":`...)
 	start := len(b)

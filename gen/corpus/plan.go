@@ -96,13 +96,13 @@ func (p *planner) fill(n *node, v *heap.Value, owner *node) {
 	t := p.schema.Type(v.Type)
 	switch {
 	case v.Given != 0:
-		n.text = `{"$go":` + quote(v.Text) + `}`
+		n.text = `{"$go":` + Quote(v.Text) + `}`
 	case v.Nil && t.Kind == heap.Slice:
 		n.text = "[]"
 	case v.Nil:
 		n.text = "null"
 	case t.Kind == heap.Opaque:
-		n.text = `{"$opaque":` + quote(v.Text) + `}`
+		n.text = `{"$opaque":` + Quote(v.Text) + `}`
 	case t.Kind.IsScalar():
 		n.text = scalarText(t, v)
 	case t.Kind == heap.Pointer:
@@ -136,7 +136,7 @@ func (p *planner) compose(n *node, keys []*node, keyValue func(i int) *heap.Valu
 		separator := ""
 		for i, part := range n.parts {
 			if name := p.schema.FieldName(n.typ, i); name != "_" {
-				part.key, separator = separator+quote(name)+":", ","
+				part.key, separator = separator+Quote(name)+":", ","
 			}
 		}
 	case heap.Array, heap.Slice:
@@ -148,7 +148,7 @@ func (p *planner) compose(n *node, keys []*node, keyValue func(i int) *heap.Valu
 			e := entry{key: key, value: n.parts[i]}
 			if v := keyValue(i); named {
 				if e.text = v.Text; v.Given == 0 && utf8.ValidString(v.Text) && !strings.HasPrefix(v.Text, "$") {
-					e.name = quote(v.Text) + ":"
+					e.name = Quote(v.Text) + ":"
 				}
 			}
 			n.entries = append(n.entries, e)
@@ -192,30 +192,30 @@ func typeOpening(schema *heap.Schema, id heap.TypeID) string {
 	}) {
 		name = t.Go
 	}
-	return `{"$type":` + quote(name) + `,"$value":`
+	return `{"$type":` + Quote(name) + `,"$value":`
 }
 
 func scalarText(t *heap.Type, v *heap.Value) string {
 	switch {
 	case t.Kind == heap.String && !utf8.ValidString(v.Text):
-		return `{"$bytes":` + quote([]byte(v.Text)) + `}`
+		return `{"$bytes":` + Quote([]byte(v.Text)) + `}`
 	case t.Kind == heap.String:
-		return quote(v.Text)
+		return Quote(v.Text)
 	}
 	text := t.Format(v)
 	switch {
 	case t.Kind != heap.Float:
 		return text
 	case math.IsNaN(v.Float) || math.IsInf(v.Float, 0):
-		return quote(text)
+		return Quote(text)
 	case !strings.ContainsAny(text, ".e"):
 		return text + ".0" // so that other languages read a float, and -0 keeps its sign
 	}
 	return text
 }
 
-// quote writes a JSON string. It escapes < and >, so the text is safe within a page.
-func quote[T string | []byte](s T) string {
+// Quote writes a JSON string. It escapes < and >, so the text is safe within a page.
+func Quote[T string | []byte](s T) string {
 	text, _ := json.Marshal(s)
 	return string(text)
 }

@@ -122,7 +122,7 @@ func (g *generator) selectType() []*target {
 			}
 		}
 	}
-	bareName, _, _ := strings.Cut(g.Type, "[")
+	bareName := subject.BareName(g.Type)
 	chosen = append(chosen, slices.DeleteFunc(methodsOf(bareName, root), func(t *target) bool { return !t.object.Exported() })...)
 	for selection := range types.NewMethodSet(types.NewPointer(root)).Methods() {
 		// An embedded mutex is no part of what the type is for.
