@@ -24,7 +24,7 @@ type Prefix struct {
 // NewPrefix returns a prefix in which all is false. No class may have more than [MaxClass] atoms.
 func (o *Order) NewPrefix() *Prefix {
 	n := len(o.sequence)
-	p := &Prefix{tester: o.NewTester(), sequence: o.sequence, ends: make([]int, n+1), values: make([]bool, n), held: make([]bool, n)}
+	p := &Prefix{tester: o.newTester(), sequence: o.sequence, ends: make([]int, n+1), values: make([]bool, n), held: make([]bool, n)}
 	for decided := range p.ends {
 		if rows := o.wholeRows(decided); rows > 0 {
 			p.ends[decided] = o.rows[rows-1].end
@@ -59,7 +59,7 @@ func (p *Prefix) Admits(decided int) bool {
 		}
 	}
 	p.current, p.loaded = end, end
-	if !p.tester.MayLead(end) {
+	if !p.tester.mayLead(end) {
 		return false
 	}
 	p.admitted = end

@@ -102,7 +102,7 @@ func TestAgreesWithTryingEveryRenaming(t *testing.T) {
 	for round := range 150 {
 		classes, variables := randomSignature(random)
 		order, all := NewOrder(classes, variables), renamings(classes, variables)
-		tester, sequence := order.NewTester(), order.Sequence()
+		tester, sequence := order.newTester(), order.Sequence()
 		c := circuit.New()
 		lits := make([]circuit.Lit, len(variables))
 		for v := range lits {
@@ -118,7 +118,7 @@ func TestAgreesWithTryingEveryRenaming(t *testing.T) {
 				for at, v := range sequence {
 					tester.Set(v, leader[v] && (at < decided || random.IntN(2) == 0))
 				}
-				if !tester.MayLead(decided) {
+				if !tester.mayLead(decided) {
 					t.Fatalf("round %d: a leader is rejected after %d variables", round, decided)
 				}
 			}
@@ -128,8 +128,8 @@ func TestAgreesWithTryingEveryRenaming(t *testing.T) {
 					tester.Set(v, leader[w])
 					same = same && leader[w] == leader[v]
 				}
-				if got := tester.MayLead(len(sequence)); got != same {
-					t.Fatalf("round %d: MayLead = %v, want %v", round, got, same)
+				if got := tester.mayLead(len(sequence)); got != same {
+					t.Fatalf("round %d: mayLead = %v, want %v", round, got, same)
 				}
 			}
 		}
@@ -140,11 +140,11 @@ func TestAgreesWithTryingEveryRenaming(t *testing.T) {
 func countGraphs(n int) int {
 	nodes := atoms(0, n)
 	order := NewOrder([][]Atom{nodes}, relation(0, nodes, nodes))
-	tester, sequence := order.NewTester(), order.Sequence()
+	tester, sequence := order.newTester(), order.Sequence()
 	var count func(at int) int
 	count = func(at int) int {
 		if at == len(sequence) {
-			if tester.MayLead(at) {
+			if tester.mayLead(at) {
 				return 1
 			}
 			return 0
@@ -153,7 +153,7 @@ func countGraphs(n int) int {
 		if from >= to {
 			return count(at + 1)
 		}
-		if to == from+1 && !tester.MayLead(at) {
+		if to == from+1 && !tester.mayLead(at) {
 			return 0
 		}
 		total := 0
@@ -179,7 +179,7 @@ func TestCountsGraphs(t *testing.T) {
 func TestLargeAutomorphismGroups(t *testing.T) {
 	points := atoms(0, MaxClass)
 	order := NewOrder([][]Atom{points}, relation(0, points, points))
-	tester := order.NewTester()
+	tester := order.newTester()
 	for _, test := range []struct {
 		blocks []int
 		leads  bool
@@ -196,8 +196,8 @@ func TestLargeAutomorphismGroups(t *testing.T) {
 		for v := range MaxClass * MaxClass {
 			tester.Set(v, block[v/MaxClass] == block[v%MaxClass])
 		}
-		if got := tester.MayLead(MaxClass * MaxClass); got != test.leads {
-			t.Errorf("blocks %v: MayLead = %v", test.blocks, got)
+		if got := tester.mayLead(MaxClass * MaxClass); got != test.leads {
+			t.Errorf("blocks %v: mayLead = %v", test.blocks, got)
 		}
 	}
 }

@@ -65,8 +65,8 @@ const (
 	lesser
 )
 
-// NewTester returns a tester. No class may have more than [MaxClass] atoms.
-func (o *Order) NewTester() *Tester {
+// newTester returns a tester. No class may have more than [MaxClass] atoms.
+func (o *Order) newTester() *Tester {
 	t := &Tester{
 		order:         o,
 		table:         make([]uint64, o.tableSize),
@@ -112,10 +112,10 @@ func (t *Tester) Set(variable int, value bool) {
 	}
 }
 
-// MayLead reports whether a leader may agree with the instance on the first
+// mayLead reports whether a leader may agree with the instance on the first
 // decided variables of the sequence. It is exact once all are decided. Of the
 // later variables, only those that must be true may be set.
-func (t *Tester) MayLead(decided int) bool {
+func (t *Tester) mayLead(decided int) bool {
 	t.known = t.order.wholeRows(decided)
 	if t.known == 0 {
 		return true

@@ -81,7 +81,7 @@ func (c *Config) measure(ctx context.Context, pkg check.Package, report *Report)
 		ReplayCommand: func(id string) string { return c.ReplayCommand(pkg.Path, id) },
 		Progress:      func(size int, inputs int64) { c.Timing(report.Target, size, inputs) },
 	}
-	if err := s.CompareBy(target.Text.Directives); err != nil {
+	if err := s.compareBy(target.Text.Directives); err != nil {
 		return err
 	}
 	if s.Space, err = target.Space(); err != nil {

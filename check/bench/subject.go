@@ -35,7 +35,7 @@ type Subject struct {
 	// ReplayCommand returns the command line that times the input with the given id.
 	ReplayCommand func(id string) string
 	// Implementations names those that are compared, if any. They are the
-	// stopwatch's calls, unless [Subject.CompareBy] has found them.
+	// stopwatch's calls, unless [Subject.compareBy] has found them.
 	Implementations []string
 	// Progress, if set, is told now and then how many inputs of a size have been timed.
 	Progress func(size int, inputs int64)
@@ -45,8 +45,8 @@ type Subject struct {
 	parameter int
 }
 
-// CompareBy takes the implementations from a compare directive, if there is one.
-func (s *Subject) CompareBy(directives []subject.Directive) error {
+// compareBy takes the implementations from a compare directive, if there is one.
+func (s *Subject) compareBy(directives []subject.Directive) error {
 	for _, d := range directives {
 		if d.Verb != subject.Compare {
 			continue

@@ -28,7 +28,7 @@ func (t *Target) Confirm(ctx context.Context, failure *Result) (Confirmation, er
 	if failure.Input == nil {
 		return Confirmation{Result: failure}, nil
 	}
-	return confirm(ctx, failure, func() (*Result, error) { return t.RunAlone(ctx, failure.Input) })
+	return confirm(ctx, failure, func() (*Result, error) { return t.runAlone(ctx, failure.Input) })
 }
 
 // ConfirmBy is [Target.Confirm] for a failure that a request brings about.

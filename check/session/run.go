@@ -178,17 +178,8 @@ func (t *Target) filterError(death *Death, input *heap.Heap) error {
 	return fmt.Errorf("an assume did not return (%s) on this input:\n%s", death.Reason(), render.Input(t.Schema, input))
 }
 
-// RunInput runs one input on an idle worker.
-func (t *Target) RunInput(ctx context.Context, input *heap.Heap) (*Result, error) {
-	seen, err := Ask(ctx, t, worker.RunOne, input)
-	if death := asDeath(err); death != nil {
-		return &Result{Input: input, Death: death}, nil
-	}
-	return &Result{Input: input, Observation: seen}, err
-}
-
-// RunAlone runs one input in a new worker. A death that is not the target's doing is an error.
-func (t *Target) RunAlone(ctx context.Context, input *heap.Heap) (*Result, error) {
+// runAlone runs one input in a new worker. A death that is not the target's doing is an error.
+func (t *Target) runAlone(ctx context.Context, input *heap.Heap) (*Result, error) {
 	seen, err := askAlone(ctx, t, worker.RunOne, input)
 	switch death := asDeath(err); {
 	case err == nil && seen.Outcome.Rejected:

@@ -11,10 +11,10 @@ import (
 	"github.com/testera-go/testera/gen/subject"
 )
 
-// DebugVariable names an environment variable that holds a [DebugCall].
+// debugVariable names an environment variable that holds a [DebugCall].
 // A harness that is run with it makes that call in its own process, with
 // no limits, and does not recover from a panic.
-const DebugVariable = "TESTERA_DEBUG"
+const debugVariable = "TESTERA_DEBUG"
 
 // DebugCall is a target and an input.
 type DebugCall struct {
@@ -25,18 +25,18 @@ type DebugCall struct {
 
 // Setting returns the entry of the environment that asks for the call.
 func (c *DebugCall) Setting() string {
-	return DebugVariable + "=" + base64.RawURLEncoding.EncodeToString(wire.Marshal(c))
+	return debugVariable + "=" + base64.RawURLEncoding.EncodeToString(wire.Marshal(c))
 }
 
 func serveDebug(pkg *subject.Package) error {
-	setting := os.Getenv(DebugVariable)
+	setting := os.Getenv(debugVariable)
 	if setting == "" {
 		return nil
 	}
 	var call DebugCall
 	data, err := base64.RawURLEncoding.DecodeString(setting)
 	if err != nil || wire.Unmarshal(data, &call) != nil {
-		return fmt.Errorf("%s was not set by this version of testera", DebugVariable)
+		return fmt.Errorf("%s was not set by this version of testera", debugVariable)
 	}
 	return call.Make(pkg)
 }

@@ -42,7 +42,7 @@ type Worker struct {
 
 // Serve answers the coordinator's requests about a package until there are no
 // more. In a process that is not a worker, it makes the call that
-// [DebugVariable] asks for, if any.
+// [debugVariable] asks for, if any.
 func Serve(pkg *subject.Package, extensions ...Extension) {
 	if !Active() {
 		if err := serveDebug(pkg); err != nil {

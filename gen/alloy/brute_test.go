@@ -273,7 +273,7 @@ func TestListsEachClassOfRandomModelsOnce(t *testing.T) {
 		switch first, err := task.First(t.Context()); {
 		case err != nil:
 			t.Fatal(err)
-		case (first == nil) != (len(want) == 0), first != nil && !want[classOf(readFacts(t, m, task.goal, first.AppendJSON(nil)))]:
+		case (first == nil) != (len(want) == 0), first != nil && !want[classOf(readFacts(t, m, task.goal, first.appendJSON(nil)))]:
 			t.Fatalf("the first instance is %v, of %d classes, in\n%s", first, len(want), text)
 		}
 		for _, line := range list(t, newSpace(t, task).Source(search.Options{})) {

@@ -18,11 +18,11 @@ type member struct {
 	order *relational.Order // if set, the member lists its atoms in order
 }
 
-// AppendJSON appends the instance as one JSON object, without a line break.
+// appendJSON appends the instance as one JSON object, without a line break.
 //
 // A set is an array of atoms, and a wider relation an array of tuples. An
 // integer is a number, and a string keeps its quotes, so that it is not taken for a name.
-func (in *Instance) AppendJSON(b []byte) []byte {
+func (in *Instance) appendJSON(b []byte) []byte {
 	in.name()
 	if in.layout == nil {
 		in.layout = in.sections()

@@ -32,7 +32,7 @@ func TestWritesAnInstanceInEachForm(t *testing.T) {
 		t.Errorf("the XML is not well formed: %v", err)
 	}
 	for extension, got := range map[string]string{
-		"txt": instance.String(), "json": string(instance.AppendJSON(nil)) + "\n", "dot": instance.DOT("library"), "xml": markup.String(),
+		"txt": instance.String(), "json": string(instance.appendJSON(nil)) + "\n", "dot": instance.DOT("library"), "xml": markup.String(),
 	} {
 		want, err := os.ReadFile("testdata/library." + extension)
 		if err != nil {

@@ -178,13 +178,13 @@ func (s *Space) batch(d *diagram.Diagram) export.Batch {
 	at := func(i int64) export.Input {
 		instance := s.problem.newInstance(nil)
 		instance.choose(index.At(i))
-		return export.Input{Line: corpus.Line{Size: instance.Size(), JSON: instance.AppendJSON(nil)}, Picture: instance}
+		return export.Input{Line: corpus.Line{Size: instance.Size(), JSON: instance.appendJSON(nil)}, Picture: instance}
 	}
 	appendLines := func(b []byte, from, to int64) []byte {
 		instance := s.problem.newInstance(nil)
 		var text []byte
 		index.Walk(from, to, instance.choose, func() {
-			text = instance.AppendJSON(text[:0])
+			text = instance.appendJSON(text[:0])
 			b = corpus.Line{Size: instance.Size(), JSON: text}.Append(b)
 		})
 		return b

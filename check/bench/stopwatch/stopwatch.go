@@ -91,8 +91,8 @@ type Outcome struct {
 	Heap   *heap.Heap
 }
 
-// TimedResult names the result by which a function hands over the part to be timed.
-const TimedResult = "timed"
+// timedResult names the result by which a function hands over the part to be timed.
+const timedResult = "timed"
 
 // Stopwatch times the calls of one target.
 type Stopwatch struct {
@@ -119,7 +119,7 @@ type Stopwatch struct {
 func New(b *bind.Binding, progress *int64) *Stopwatch {
 	t := b.Target
 	s := &Stopwatch{Calls: []func(in, out unsafe.Pointer){t.Call}, binding: b, progress: progress, compared: -1}
-	s.staged = len(t.Results) > 0 && t.Results[0] == TimedResult && t.Out.Field(0).Type == reflect.TypeFor[func()]()
+	s.staged = len(t.Results) > 0 && t.Results[0] == timedResult && t.Out.Field(0).Type == reflect.TypeFor[func()]()
 	for _, d := range t.Directives {
 		switch text := strings.TrimSpace(d.Text); d.Verb {
 		case subject.Modifies:

@@ -74,7 +74,7 @@ func (s *Stopwatch) prepare(t *task, v *bind.Values) instance {
 	t.call(v.In, v.Out)
 	timed := *(*func())(v.Out)
 	if timed == nil {
-		panic(mistake{errors.New("its result " + TimedResult + " is nil")})
+		panic(mistake{errors.New("its result " + timedResult + " is nil")})
 	}
 	return instance{v, timed}
 }
