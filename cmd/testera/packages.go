@@ -105,5 +105,5 @@ func (f *packageFlags) withOne(cmd *cobra.Command, patterns []string, use func(*
 
 // isModel reports whether the arguments name an Alloy model, not Go packages.
 func isModel(args []string) bool {
-	return len(args) == 1 && (filepath.Ext(args[0]) == ".als" || filepath.Ext(args[0]) == ".md")
+	return len(args) == 1 && slices.Contains([]string{".als", ".md"}, strings.ToLower(filepath.Ext(args[0])))
 }

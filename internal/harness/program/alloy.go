@@ -19,7 +19,7 @@ func AlloyFiles(dir string) ([]subject.File, error) {
 	var files []subject.File
 	for _, entry := range entries {
 		name := entry.Name()
-		if entry.IsDir() || filepath.Ext(name) != ".als" || strings.ContainsAny(name[:1], "._") {
+		if entry.IsDir() || !strings.EqualFold(filepath.Ext(name), ".als") || strings.ContainsAny(name[:1], "._") {
 			continue
 		}
 		path := filepath.Join(dir, name)
