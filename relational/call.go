@@ -202,8 +202,7 @@ func (c *checker) body(f *callee, d *definition) *term {
 // means depends on the types.
 func (c *checker) target(call *term) *definition {
 	f, d := call.callee, call.callee.declared
-	generic := c.contract && slices.ContainsFunc(d.params, func(v *variable) bool { return v.typ.mentions(isUniv) })
-	if !generic {
+	if !c.contract || !d.isGeneric() {
 		c.body(f, d)
 		return d
 	}
@@ -213,6 +212,10 @@ func (c *checker) target(call *term) *definition {
 		call.instance = d
 	}
 	return call.instance
+}
+
+func (d *definition) isGeneric() bool {
+	return slices.ContainsFunc(d.params, func(v *variable) bool { return v.typ.mentions(isUniv) })
 }
 
 // blameCaller moves an error in the library's text to the call that led to it.

@@ -26,6 +26,8 @@ type checker struct {
 	mixed bool
 	// macros counts the expansions that are under way.
 	macros int
+	// slips are the places of unknown names that are surely misspelt fields or functions.
+	slips []core.Pos
 }
 
 // position is where a name stands. In a contract it ranks the readings of the

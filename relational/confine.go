@@ -166,6 +166,9 @@ func (c *confinement) dependsOn(w, v *core.Var) bool {
 
 // membership returns a set that holds v by one comparison, or nil.
 func (c *confinement) membership(k claim, v *core.Var) *core.Node {
+	if set := c.counted(k, v); set != nil {
+		return set
+	}
 	args := k.formula.Args
 	switch op := k.formula.Op; {
 	case k.holds && (op == core.Some || op == core.One), !k.holds && (op == core.No || op == core.Lone || op == core.In):
@@ -178,6 +181,32 @@ func (c *confinement) membership(k claim, v *core.Var) *core.Node {
 		return cmp.Or(c.contained(args[0], args[1], v), c.contained(args[1], args[0], v))
 	}
 	return nil
+}
+
+// counted returns a set that holds v by a comparison of counts and numbers, such
+// as #xs.v != #ys.v, which cannot be true unless something is counted; or nil.
+func (c *confinement) counted(k claim, v *core.Var) *core.Node {
+	op := k.formula.Op
+	if op != core.Less && op != core.LessEq && op != core.IntEqual {
+		return nil
+	}
+	var sets []*core.Node
+	whenEmpty := [2]*big.Int{new(big.Int), new(big.Int)}
+	for i, side := range k.formula.Args {
+		switch side.Op {
+		case core.Count:
+			sets = append(sets, c.inhabiting(side.Args[0], v))
+		case core.Number:
+			whenEmpty[i] = side.Value.Big()
+		default:
+			return nil
+		}
+	}
+	order := whenEmpty[0].Cmp(whenEmpty[1])
+	if holds := order < 0 && op != core.IntEqual || order == 0 && op != core.Less; holds == k.holds {
+		return nil
+	}
+	return unionOfAll(sets...)
 }
 
 // contained returns a set that holds v if a is in b, or nil.

@@ -15,7 +15,9 @@ var guards = map[rune][]string{
 	'A': {
 		"I < I", "I <= I", "I > I", "I >= I", "I = I", "I in S", "I !in S", "some R[I]", "no R.I", "R[I] = I", "R[I] != R[I]",
 		"R[I] in S", "I -> I in R", "some I & S", "some R[I] + none + R.I", "some R[I] + none - I", "one R[I]", "(I >= I and I < I)",
+		"#R.I = C", "C != #R[I]", "#R.I < C", "#R[I] <= C", "#R.I > C",
 	},
+	'C': {"#R.I", "#R[I]", "0", "1"},
 	'I': {"i", "i", "i", "j", "(plus[i, 1])", "(minus[j, 2])", "0", "key", "(-1)"},
 	'S': {"xs.inds", "xs.elems", "t.set_", "R[j]", "none"},
 	'R': {"xs", "xs'", "empty"},
@@ -34,6 +36,15 @@ func expand(random *rand.Rand, form string, depth int) string {
 		}
 	}
 	return text.String()
+}
+
+func TestEqualCountsLimitAVariable(t *testing.T) {
+	f := newFixture(insertion)
+	for text, want := range map[string]bool{"all v: Int | #xs.v = #xs.v": true, "all v: Int | #xs.v = #empty.v": false, "all v: Int | #xs.v <= 0": false} {
+		if formula, err := f.lower("", "post "+text); err != nil || (f.instance.Decide(formula) == reference.True) != want {
+			t.Errorf("%s: want %v; error %v", text, want, err)
+		}
+	}
 }
 
 // Where a variable over Int is accepted, it has just the values that a wide range gives it.

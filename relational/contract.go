@@ -1,6 +1,7 @@
 package relational
 
 import (
+	"errors"
 	"path"
 	"path/filepath"
 	"slices"
@@ -37,6 +38,8 @@ type Contracts struct {
 	// module holds the Go names and the declarations of all the files.
 	module *module
 	sigs   []*sig
+	// functions are the preds and funs of the files.
+	functions []*callee
 }
 
 // NewContracts declares the preds, funs and macros of a package's files in a
@@ -85,7 +88,7 @@ func (c *Contracts) declareFile(file *syntax.File, opened map[string]*module) {
 		syntax.Fail(file.Commands[0].Source.Pos, "a command has no meaning beside Go code; only a model, which declares a sig, has commands")
 	}
 	c.checker.text += file.Size
-	c.module.addCallees(file)
+	c.functions = append(c.functions, c.module.addCallees(file)...)
 	for _, o := range file.Opens {
 		c.open(o, opened)
 	}
@@ -147,6 +150,27 @@ func (c *Contracts) Pre(source core.Source, bindings []Binding) (*core.Node, err
 // Post lowers a formula that may read both states.
 func (c *Contracts) Post(source core.Source, bindings []Binding) (*core.Node, error) {
 	return c.lower(source, aPost, c.scope(bindings), frame{})
+}
+
+// CheckUnused reports a misspelt field or function in a pred or fun that no
+// formula has used. Other faults there may only mean that it was written for
+// another world, with more types or other type arguments.
+func (c *Contracts) CheckUnused() (err error) {
+	defer syntax.Recover(&err)
+	for _, f := range c.functions {
+		c.checker.reset()
+		var fault *core.Error
+		if errors.As(c.checker.attempt(func() { c.checkIfSpecific(f) }), &fault) && slices.Contains(c.checker.slips, fault.Pos) {
+			return fault
+		}
+	}
+	return nil
+}
+
+func (c *Contracts) checkIfSpecific(f *callee) {
+	if d := c.checker.signature(f); !d.isGeneric() {
+		c.checker.body(f, d)
+	}
 }
 
 func (c *Contracts) scope(bindings []Binding) *scope {

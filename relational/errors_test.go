@@ -67,6 +67,29 @@ func TestContractErrors(t *testing.T) {
 	}
 }
 
+func TestUnusedPreds(t *testing.T) {
+	for text, want := range map[string]string{
+		"pred p[n: node] { some n.lefft }":                    "did you mean left?",
+		"pred q[n: node] {} pred r[n: node] { isEmty[none] }": "did you mean isEmpty?",
+		"pred p[e: Element] { some e.lefft }":                 "",
+		"pred p[n: node] { n.key in Element.Value }":          "",
+		"pred p[n: node] { n.key = \"a\" }":                   "",
+		"pred p[x: univ] { some x.lefty }":                    "",
+	} {
+		file, err := relational.ParseFile("spec.als", []byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		contracts, err := relational.NewContracts(&newFixture(insertion).world, []*relational.File{file})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err = contracts.CheckUnused(); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
+
 // load reads a model and lowers its commands.
 func load(t testing.TB, dir, text string) error {
 	name := filepath.Join(dir, "spec.als")

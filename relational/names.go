@@ -35,7 +35,7 @@ func (c *checker) name(at site, name string, global bool, where position) *term 
 		r.inModel(name)
 	}
 	if c.spend(at, len(r.found)/2); len(r.found) == 0 && r.fault == nil {
-		c.refuseName(at, name)
+		c.refuseName(at, name, where)
 	}
 	return choice(at, r.found, r.fault)
 }
@@ -181,7 +181,7 @@ var goHabits = map[string]string{
 	"this": "it stands for the object in an invariant; elsewhere use the receiver's name",
 }
 
-func (c *checker) refuseName(at site, name string) {
+func (c *checker) refuseName(at site, name string, where position) {
 	_, base := at.module.qualifier(name)
 	switch {
 	case strings.Contains(name, "$"):
@@ -207,6 +207,9 @@ func (c *checker) refuseName(at site, name string) {
 		candidates = append(candidates, slices.Sorted(maps.Keys(predeclared))...)
 	}
 	hint := Suggest(base, candidates)
+	if hint != "" && (where == navigated || where == called) {
+		c.slips = append(c.slips, at.Pos)
+	}
 	if hint == "" && c.contract && at.declaration {
 		hint = "; for a type parameter, write the type of its values, such as Int, or else univ"
 	}

@@ -50,6 +50,9 @@ func Lower(schema *heap.Schema, text *rules.Text) (*Contract, error) {
 			return nil, err
 		}
 	}
+	if err := formulas.CheckUnused(); err != nil {
+		return nil, err
+	}
 	for _, c := range slices.Concat(l.Rules.Valid, l.Rules.Pre) {
 		l.Inputs = append(l.Inputs, gen.Clause(c))
 	}
