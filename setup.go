@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"os"
 	"path"
-	"path/filepath"
 	"reflect"
 	"runtime"
 	"slices"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/testera-go/testera/check/worker"
 	"github.com/testera-go/testera/gen/subject"
+	"github.com/testera-go/testera/internal/directive"
 	"github.com/testera-go/testera/relational"
 )
 
@@ -86,27 +86,23 @@ func splitFuncName(pc uintptr) (importPath, name string) {
 
 // readFiles adds the imported .als files, and those of the package that are not models of their own.
 func (s *setup) readFiles() error {
-	entries, err := os.ReadDir(startDir)
+	files, err := directive.AlloyFiles(startDir)
 	if err != nil {
 		return err
 	}
-	names := slices.Clone(s.imports)
-	for _, entry := range entries {
-		if !entry.IsDir() && filepath.Ext(entry.Name()) == ".als" && !strings.ContainsAny(entry.Name()[:1], "._") {
-			names = append(names, filepath.Join(startDir, entry.Name()))
-		}
-	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+	for _, name := range s.imports {
 		text, err := os.ReadFile(name)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case !relational.DeclaresSig(text):
-			s.pkg.Files = append(s.pkg.Files, subject.File{Name: name, Text: string(text)})
-		case slices.Contains(s.imports, name):
+		}
+		if relational.DeclaresSig(text) {
 			return fmt.Errorf("%s declares a sig, so it is a model of its own and cannot be imported", name)
 		}
+		files = append(files, subject.File{Name: name, Text: string(text)})
 	}
+	// A file may be imported twice, or be the package's too.
+	slices.SortFunc(files, func(a, b subject.File) int { return strings.Compare(a.Name, b.Name) })
+	s.pkg.Files = append(s.pkg.Files, slices.Compact(files)...)
 	return nil
 }
 

@@ -14,9 +14,9 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/testera-go/testera/internal/directive"
 	"github.com/testera-go/testera/internal/embedded"
 	"github.com/testera-go/testera/internal/harness/gotool"
-	"github.com/testera-go/testera/internal/harness/program"
 )
 
 // An identity is two hashes of a harness.
@@ -79,7 +79,7 @@ func (h *hasher) hashPackage(p *gotool.Package) (string, error) {
 			return "", err
 		}
 	}
-	files, err := program.AlloyFiles(p.Dir)
+	files, err := directive.AlloyFiles(p.Dir)
 	for _, file := range files {
 		fmt.Fprintf(sum, "%q %q\n", filepath.Base(file.Name), file.Text)
 	}

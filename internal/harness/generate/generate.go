@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/testera-go/testera/internal/directive"
 	"github.com/testera-go/testera/internal/harness/program"
 	"github.com/testera-go/testera/relational/core"
 )
@@ -199,7 +200,7 @@ func (g *generator) writeTest(targets []*target) {
 func (g *generator) describeFiles() []string {
 	var described []string
 	for _, p := range slices.Concat(g.own[:1], g.lenders) {
-		files, err := program.AlloyFiles(p.Dir)
+		files, err := directive.AlloyFiles(p.Dir)
 		g.fail(err)
 		for _, file := range files {
 			described = append(described, fmt.Sprintf("{Name: %q, Text: %q}", g.Shorten(file.Name), file.Text))
