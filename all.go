@@ -118,10 +118,6 @@ func (s *setup) each(ctx context.Context, visit func(*bind.Values) bool) error {
 	case rejected > 0:
 		return fmt.Errorf("%w: an assume rejected all %d", errNoValue, rejected)
 	}
-	conflict, err := local.space.Conflict(ctx)
-	var lines []check.Line
-	for _, clause := range conflict {
-		lines = append(lines, check.LineOf(clause.Source))
-	}
-	return cmp.Or(err, fmt.Errorf("%w: %s", errNoValue, check.WhyNoInput(lines)))
+	conflict, err := check.Conflict(ctx, local.space)
+	return cmp.Or(err, fmt.Errorf("%w: %s", errNoValue, check.WhyNoInput(conflict)))
 }

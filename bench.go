@@ -196,10 +196,8 @@ func (t *timer) sweep(b *testing.B, stratum *bench.Stratum, series int) (last be
 		// The first implementation runs beside each other one, for that to agree with.
 		measurements, err := t.Measure(b.Context(), stratum, slices.Compact([]int{0, series})...)
 		if finding := (*bench.Finding)(nil); errors.As(err, &finding) {
-			var text strings.Builder
 			report := check.Report{Target: t.Target, Verdict: check.Failed, Bound: t.Schema.Bound, Failure: finding.Failure}
-			_ = report.WriteText(&text, false) // a builder takes all
-			_, details, _ := strings.Cut(text.String(), "\n")
+			_, details, _ := strings.Cut(report.Text(false), "\n")
 			b.Fatal(strings.TrimRight(details, "\n"))
 		} else if err != nil {
 			b.Fatal(err)

@@ -178,9 +178,7 @@ func (s *setup) publish(t testing.TB, report *check.Report) {
 	if report.Verdict == check.Errored && report.Target == "" {
 		report.Reason += "\nA worker runs this test again, and must reach Check in the same way, under the same name."
 	}
-	var text strings.Builder
-	_ = report.WriteText(&text, false) // a builder takes all
-	switch message := strings.TrimSpace(text.String()); {
+	switch message := strings.TrimSpace(report.Text(false)); {
 	case report.Verdict == check.Passed:
 		t.Log(message)
 	case report.Verdict == check.Vacuous && s.shortened:

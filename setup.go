@@ -20,8 +20,6 @@ import (
 	"github.com/testera-go/testera/relational"
 )
 
-const defaultBound = 3
-
 // startDir is the directory of the package under test, even after a test has left it.
 var startDir, _ = os.Getwd()
 
@@ -41,7 +39,7 @@ type setup struct {
 
 // newSetup describes a target from In to Out. caller is the program counter of the test's call.
 func newSetup[In, Out any](t testing.TB, caller uintptr, options []Option) (*setup, error) {
-	s := &setup{in: reflect.TypeFor[In](), out: reflect.TypeFor[Out](), bound: defaultBound, shortBound: defaultBound}
+	s := &setup{in: reflect.TypeFor[In](), out: reflect.TypeFor[Out](), bound: subject.DefaultBound, shortBound: subject.DefaultBound}
 	Options(options...).apply(s)
 	if s.err != nil {
 		return nil, s.err

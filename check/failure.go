@@ -26,9 +26,7 @@ func (r *Report) fail(pkg *Package, target *session.Target, c session.Confirmati
 		f.Message = "between calls, in a goroutine or timer that an earlier call left behind: " + f.Message
 		return
 	}
-	if c.Failures < max(c.Runs, 1) {
-		f.Flaky = &Flaky{Runs: c.Runs, Failures: c.Failures}
-	}
+	f.Flaky = Flakiness(c)
 	input := render.Input(schema, c.Input)
 	if c.Death != nil {
 		f.Input, f.Size = input.String(), schema.Size(c.Input)
@@ -41,6 +39,14 @@ func (r *Report) fail(pkg *Package, target *session.Target, c session.Confirmati
 		f.Replay = pkg.ReplayCommand(f.ReplayID)
 	}
 	f.Test = WriteGoTest(target, func(file *render.GoFile) (string, []string, error) { return file.Build(input) }, c.Result, f)
+}
+
+// Flakiness returns what the reruns of a failure show, or nil if there were some and all failed.
+func Flakiness(c session.Confirmation) *Flaky {
+	if c.Failures >= max(c.Runs, 1) {
+		return nil
+	}
+	return &Flaky{Runs: c.Runs, Failures: c.Failures}
 }
 
 // ExplainDeath describes a call that ended its process. It leaves the input to the caller.

@@ -49,7 +49,7 @@ func WriteGoTest(target *session.Target, setUp SetUp, seen *session.Result, f *F
 	} else if target.Callee == "" {
 		return formatted(statements)
 	}
-	t.params, t.call = params, callOf(target, params)
+	t.params, t.call = params, GoCall(target, params)
 	// Packages are named only outside the statements' reach, since a parameter may be called time.
 	var opening, helper string
 	switch {
@@ -76,7 +76,8 @@ func WriteGoTest(target *session.Target, setUp SetUp, seen *session.Result, f *F
 		target.Package.Name+suffix, t.Imports(), testName(target.Name), testing, body, helper))
 }
 
-func callOf(target *session.Target, params []string) string {
+// GoCall writes a call of a target on some expressions, of which the first is any receiver.
+func GoCall(target *session.Target, params []string) string {
 	callee, spread := target.Callee, ""
 	if target.Receiver {
 		callee, params = params[0]+"."+callee, params[1:]

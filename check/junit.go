@@ -75,7 +75,7 @@ func junitCaseOf(r *Report) junitCase {
 		c.Name += " (shard " + r.Shard.String() + ")"
 	}
 	reason := firstLine(r.Reason)
-	switch text := r.text(false); r.Verdict {
+	switch text := r.Text(false); r.Verdict {
 	case Passed:
 		c.Output = text
 	case Skipped:

@@ -94,7 +94,7 @@ func (t *trial) conduct(ctx context.Context, j job) (err error) {
 		err = t.conclude(ctx, t.enumerate(ctx, space))
 	}
 	if tally := t.headway.Tally; err == nil && t.report.Failure == nil && tally.Inputs+tally.Rejected == 0 {
-		return t.findConflict(ctx, space)
+		t.report.Conflict, err = Conflict(ctx, space)
 	}
 	return err
 }
@@ -196,12 +196,13 @@ func (t *trial) conclude(ctx context.Context, err error) error {
 	return nil
 }
 
-func (t *trial) findConflict(ctx context.Context, space *gen.Space) error {
+// Conflict returns the lines of [gen.Space.Conflict].
+func Conflict(ctx context.Context, space *gen.Space) (lines []Line, err error) {
 	conflict, err := space.Conflict(ctx)
 	for _, clause := range conflict {
-		t.report.Conflict = append(t.report.Conflict, LineOf(clause.Source))
+		lines = append(lines, LineOf(clause.Source))
 	}
-	return err
+	return lines, err
 }
 
 func (t *trial) count(tally session.Tally) {

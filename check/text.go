@@ -35,11 +35,12 @@ const margin = "    "
 
 // WriteText writes the report for people to read.
 func (r *Report) WriteText(w io.Writer, colour bool) error {
-	_, err := io.WriteString(w, r.text(colour))
+	_, err := io.WriteString(w, r.Text(colour))
 	return err
 }
 
-func (r *Report) text(colour bool) string {
+// Text returns what [Report.WriteText] writes.
+func (r *Report) Text(colour bool) string {
 	p := &page{colour: colour}
 	heading := headings[r.Verdict]
 	fmt.Fprintf(p, "%s %s%s\n", p.paint(heading.style, heading.word), p.paint(bold, r.name()), r.totals())

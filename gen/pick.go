@@ -43,5 +43,5 @@ func (p *Picker) Pick(ctx context.Context, steer func(n int) int) (*heap.Heap, e
 	if err != nil {
 		return nil, err
 	}
-	return p.layouts[i].Decode(p.layouts[i].InputOf(choices)), nil
+	return p.layouts[i].HeapOf(choices), nil
 }

@@ -121,7 +121,7 @@ func (s *Space) First(ctx context.Context) (*heap.Heap, error) {
 		if choices, ok, err := plan.First(ctx); err != nil {
 			return nil, err
 		} else if ok {
-			return st.layout.Decode(st.layout.InputOf(choices)), nil
+			return st.layout.HeapOf(choices), nil
 		}
 	}
 	return nil, nil

@@ -180,5 +180,5 @@ func (e *encoding) witness(ctx context.Context, g goal) (*heap.Heap, error) {
 	if !ok {
 		return nil, err
 	}
-	return e.layout.Decode(e.layout.InputOf(choices)), nil
+	return e.layout.HeapOf(choices), nil
 }

@@ -128,9 +128,7 @@ func (w *TextWriter) Write(r *Report) error {
 		}
 	}
 	if r.Verdict != check.Passed {
-		if err := r.WriteText(&b, w.Colour); err != nil {
-			return err
-		}
+		b.WriteString(r.Text(w.Colour))
 	}
 	_, err := io.WriteString(w.Out, b.String())
 	return err

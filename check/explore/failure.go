@@ -75,9 +75,7 @@ func (x *exploration) fail(ctx context.Context, suspect *stepper.Suspect, seen *
 		f = check.Explain(c.Outcome, x.Draw)
 	}
 	f.Input, f.After, f.Diff = abridge(f.Input), abridge(f.After), abridge(f.Diff)
-	if c.Failures < max(c.Runs, 1) {
-		f.Flaky = &check.Flaky{Runs: c.Runs, Failures: c.Failures}
-	}
+	f.Flaky = check.Flakiness(c)
 	s := newSequence(x.plan, x.targets, calls)
 	if len(calls) > 1 || calls[0].Operation != 0 {
 		f.Test = check.WriteGoTest(target, s.setUp, c.Result, f)

@@ -176,7 +176,7 @@ func arguments(ctx context.Context, t *session.Target, supplied []int) ([]*heap.
 			}
 			index := batch.Diagram.Index()
 			for n := range batch.Diagram.Count {
-				h := batch.Layout.Decode(batch.Layout.InputOf(index.At(n)))
+				h := batch.Layout.HeapOf(index.At(n))
 				if name := nilCallback(&schema, h, supplied); name != "" {
 					needed = name
 					continue

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/testera-go/testera/check"
 	"github.com/testera-go/testera/check/explore/stepper"
 	"github.com/testera-go/testera/check/session"
 	"github.com/testera-go/testera/gen/heap"
@@ -184,14 +185,10 @@ func (s *sequence) goCall(call stepper.Call) string { return s.goCallWith(call, 
 
 func (s *sequence) goCallWith(call stepper.Call, args []string) string {
 	t := s.targets[call.Operation]
-	callee, spread := t.Callee, ""
 	if t.Receiver {
-		callee = object + "." + callee
+		args = slices.Concat([]string{object}, args)
 	}
-	if t.Variadic {
-		spread = "..."
-	}
-	return callee + "(" + strings.Join(args, ", ") + spread + ")"
+	return check.GoCall(t, args)
 }
 
 // goArguments returns literals, or if any argument has none, variables that it declares.

@@ -34,8 +34,7 @@ func (in Inputs) at(i int64) *heap.Heap {
 	if in.Batch == nil {
 		return in.Heaps[i]
 	}
-	l := in.Batch.Layout
-	return l.Decode(l.InputOf(in.Batch.Diagram.Index().At(i)))
+	return in.Batch.Layout.HeapOf(in.Batch.Diagram.Index().At(i))
 }
 
 func (in Inputs) prefix(n int64) Inputs {

@@ -46,12 +46,12 @@ func (in *Inputs) WhyNone(ctx context.Context) error {
 	if first != nil {
 		why.WriteString(": an assume rejects every one")
 	} else if err == nil {
-		var conflict []gen.Clause
-		if conflict, err = in.space.Conflict(ctx); len(conflict) > 0 {
+		var conflict []check.Line
+		if conflict, err = check.Conflict(ctx, in.space); len(conflict) > 0 {
 			why.WriteString("; these cannot hold together:")
 		}
-		for _, clause := range conflict {
-			fmt.Fprint(&why, "\n\t", check.LineOf(clause.Source))
+		for _, line := range conflict {
+			fmt.Fprint(&why, "\n\t", line)
 		}
 	}
 	return cmp.Or(err, fmt.Errorf("%s has no input at bound %d%s", in.target.Name, in.target.Schema.Bound, &why))
@@ -136,5 +136,5 @@ func (in *Inputs) observe(ctx context.Context, _ int, b *gen.Batch) ([]observe.N
 }
 
 func (in *Inputs) at(b *gen.Batch, position int64) export.Input {
-	return export.InputOf(in.target.Schema, b.Layout.Decode(b.Layout.InputOf(b.Diagram.Index().At(position))))
+	return export.InputOf(in.target.Schema, b.Layout.HeapOf(b.Diagram.Index().At(position)))
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -88,11 +87,8 @@ func (f *exploreFlags) setSizes(text string) error {
 }
 
 func (f *exploreFlags) explore(ctx context.Context, h *harness.Harness, r *reporter) error {
-	if f.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Duration(f.timeout))
-		defer cancel()
-	}
+	ctx, cancel := f.timeout.limit(ctx)
+	defer cancel()
 	f.config.Output, f.config.Draw = r.status, f.reports.draw != ""
 	f.config.Progress = func(p explore.Progress) {
 		where := fmt.Sprintf("depth %d", p.Depth)

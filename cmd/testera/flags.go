@@ -15,13 +15,12 @@ import (
 
 	"github.com/testera-go/testera/check/session"
 	"github.com/testera-go/testera/check/worker"
+	"github.com/testera-go/testera/gen/subject"
 )
-
-const defaultBound = 3
 
 // addBoundFlag declares --bound.
 func addBoundFlag(cmd *cobra.Command, bound *int) {
-	*bound = defaultBound
+	*bound = subject.DefaultBound
 	cmd.Flags().Var(atLeast{bound, 0}, "bound", "at most `N` objects of each type, elements in each container, and integers 0..N")
 }
 

@@ -19,7 +19,7 @@ func TestEachBuildsWhatRestoreMakesOfTheDecodedInput(t *testing.T) {
 			}
 			index := batch.Diagram.Index()
 			for i, v := range built {
-				restored, err := b.Restore(batch.Layout.Decode(batch.Layout.InputOf(index.At(int64(i)))))
+				restored, err := b.Restore(batch.Layout.HeapOf(index.At(int64(i))))
 				if err != nil {
 					t.Fatal(err)
 				}

@@ -61,7 +61,7 @@ func (c *batcher) batch(b *gen.Batch, rejected []int64) Batch {
 	return Batch{
 		Count: b.Diagram.Count - int64(len(rejected)),
 		At: func(i int64) Input {
-			return InputOf(c.schema, b.Layout.Decode(b.Layout.InputOf(index().At(position(i)))))
+			return InputOf(c.schema, b.Layout.HeapOf(index().At(position(i))))
 		},
 		AppendLines: func(text []byte, from, to int64) []byte {
 			encoder, at := encoders.Get().(*corpus.Encoder), position(from)

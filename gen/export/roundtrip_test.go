@@ -138,7 +138,7 @@ func TestFilteredLinesAreTheSameForAnyWorkers(t *testing.T) {
 	filter := func(_ context.Context, b *gen.Batch) (rejected []int64, _ error) {
 		index := b.Diagram.Index()
 		for i := range b.Diagram.Count {
-			if rejects(export.InputOf(e.Schema, b.Layout.Decode(b.Layout.InputOf(index.At(i))))) {
+			if rejects(export.InputOf(e.Schema, b.Layout.HeapOf(index.At(i)))) {
 				rejected = append(rejected, i)
 			}
 		}

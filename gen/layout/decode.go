@@ -18,6 +18,9 @@ func (l *Layout) Decode(in Input) *heap.Heap {
 	return h
 }
 
+// HeapOf returns the heap of the input that makes the given choices, one for each cell.
+func (l *Layout) HeapOf(choices []ChoiceID) *heap.Heap { return l.Decode(l.InputOf(choices)) }
+
 type decoder struct {
 	*Layout
 	in Input

@@ -111,3 +111,6 @@ type Directive struct {
 	Holds   func(in, out, old unsafe.Pointer) bool
 	UsesOld bool
 }
+
+// DefaultBound is the bound of a check that is given none.
+const DefaultBound = 3

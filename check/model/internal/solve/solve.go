@@ -43,7 +43,7 @@ const (
 const maxValues = 200_000
 
 // New returns the problem whose solutions are the default values of an action.
-func New(action reflect.Type) *Problem { return &Problem{Bound: 3, action: action} }
+func New(action reflect.Type) *Problem { return &Problem{Bound: subject.DefaultBound, action: action} }
 
 // Domain lists the values of a field.
 func (p *Problem) Domain(field string, pos core.Pos, values []any) {
