@@ -10,8 +10,6 @@ import (
 	"testing"
 
 	"github.com/testera-go/testera/check"
-	"github.com/testera-go/testera/check/contract"
-	"github.com/testera-go/testera/check/judge"
 	"github.com/testera-go/testera/gen"
 	"github.com/testera-go/testera/gen/bind"
 	"github.com/testera-go/testera/gen/search"
@@ -48,29 +46,6 @@ func All[In any](t testing.TB, options ...Option) iter.Seq[In] {
 			t.Fatal(err)
 		}
 	}
-}
-
-// A localTarget is a target that is bound in this process.
-type localTarget struct {
-	binding *bind.Binding
-	judge   *judge.Judge
-	space   *gen.Space
-}
-
-func (s *setup) load() (local localTarget, err error) {
-	pkg := s.subject(s.in.String())
-	if local.binding, err = bind.New(pkg, &pkg.Targets[0], s.bound); err != nil {
-		return local, err
-	}
-	lowered, err := contract.Lower(local.binding.Schema, judge.Text(local.binding))
-	if err != nil {
-		return local, err
-	}
-	if local.judge, err = judge.New(local.binding, lowered.Rules); err != nil {
-		return local, err
-	}
-	local.space, err = gen.NewSpace(local.binding.Schema, lowered.Inputs)
-	return local, err
 }
 
 var (

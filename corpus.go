@@ -3,15 +3,9 @@ package testera
 import (
 	"fmt"
 	"iter"
-	"reflect"
-	"slices"
 	"testing"
-	"unsafe"
 
-	"github.com/testera-go/testera/check"
 	"github.com/testera-go/testera/gen/corpus"
-	"github.com/testera-go/testera/gen/heap"
-	"github.com/testera-go/testera/gen/subject"
 )
 
 // Load yields the id and the value of each input in a corpus that testera gen
@@ -60,43 +54,4 @@ func load[In any](t testing.TB, caller uintptr, path string, options []Option, y
 		}
 	}
 	return nil
-}
-
-// storedInputs builds inputs that the enumerator has not vouched for.
-type storedInputs[In any] struct {
-	localTarget
-	// unconditional is set if the contract has nothing to reject an input by.
-	unconditional bool
-}
-
-func openStored[In any](t testing.TB, caller uintptr, options []Option) (*storedInputs[In], error) {
-	s, err := newSetup[In, struct{}](t, caller, options)
-	if err != nil {
-		return nil, err
-	}
-	stored := &storedInputs[In]{unconditional: len(s.target.Directives) == 0 &&
-		!slices.ContainsFunc(s.pkg.Types, func(t subject.Type) bool { return len(t.Directives) > 0 })}
-	// A stored any may hold these with no word from the options.
-	for _, scalar := range []any{0, "", false, 0.0} {
-		s.entry(reflect.TypeOf(scalar))
-	}
-	s.target.Call = func(_, _ unsafe.Pointer) {} // the judge is only asked whether it rejects an input
-	stored.localTarget, err = s.load()
-	return stored, err
-}
-
-// build returns new values for an input, or an error if it is not valid.
-func (s *storedInputs[In]) build(h *heap.Heap) (in In, err error) {
-	if !s.unconditional {
-		if outcome, err := s.judge.One(h); err != nil {
-			return in, err
-		} else if outcome.Rejected {
-			return in, fmt.Errorf("the input does not satisfy %s", check.LineOf(outcome.Source))
-		}
-	}
-	values, err := s.binding.Restore(h)
-	if err != nil {
-		return in, err
-	}
-	return *(*In)(values.In), nil
 }

@@ -1,0 +1,79 @@
+package testera
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"testing"
+	"unsafe"
+
+	"github.com/testera-go/testera/check"
+	"github.com/testera-go/testera/check/contract"
+	"github.com/testera-go/testera/check/judge"
+	"github.com/testera-go/testera/gen"
+	"github.com/testera-go/testera/gen/bind"
+	"github.com/testera-go/testera/gen/heap"
+	"github.com/testera-go/testera/gen/subject"
+)
+
+// A localTarget is a target that is bound in this process.
+type localTarget struct {
+	binding *bind.Binding
+	judge   *judge.Judge
+	space   *gen.Space
+}
+
+func (s *setup) load() (local localTarget, err error) {
+	pkg := s.subject(s.in.String())
+	if local.binding, err = bind.New(pkg, &pkg.Targets[0], s.bound); err != nil {
+		return local, err
+	}
+	lowered, err := contract.Lower(local.binding.Schema, judge.Text(local.binding))
+	if err != nil {
+		return local, err
+	}
+	if local.judge, err = judge.New(local.binding, lowered.Rules); err != nil {
+		return local, err
+	}
+	local.space, err = gen.NewSpace(local.binding.Schema, lowered.Inputs)
+	return local, err
+}
+
+// storedInputs builds inputs that the enumerator has not vouched for.
+type storedInputs[In any] struct {
+	localTarget
+	// unconditional is set if the contract has nothing to reject an input by.
+	unconditional bool
+}
+
+func openStored[In any](t testing.TB, caller uintptr, options []Option) (*storedInputs[In], error) {
+	s, err := newSetup[In, struct{}](t, caller, options)
+	if err != nil {
+		return nil, err
+	}
+	stored := &storedInputs[In]{unconditional: len(s.target.Directives) == 0 &&
+		!slices.ContainsFunc(s.pkg.Types, func(t subject.Type) bool { return len(t.Directives) > 0 })}
+	// A stored any may hold these with no word from the options.
+	for _, scalar := range []any{0, "", false, 0.0} {
+		s.entry(reflect.TypeOf(scalar))
+	}
+	s.target.Call = func(_, _ unsafe.Pointer) {} // the judge is only asked whether it rejects an input
+	stored.localTarget, err = s.load()
+	return stored, err
+}
+
+// build returns new values for an input, or an error if it is not valid.
+func (s *storedInputs[In]) build(h *heap.Heap) (in In, err error) {
+	if !s.unconditional {
+		if outcome, err := s.judge.One(h); err != nil {
+			return in, err
+		} else if outcome.Rejected {
+			return in, fmt.Errorf("the input does not satisfy %s", check.LineOf(outcome.Source))
+		}
+	}
+	values, err := s.binding.Restore(h)
+	if err != nil {
+		return in, err
+	}
+	return *(*In)(values.In), nil
+}
