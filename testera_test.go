@@ -256,3 +256,17 @@ func TestContractsInCommentsAreNotPassedOver(t *testing.T) {
 		t.Errorf("%v:\n%s", err, output)
 	}
 }
+
+func TestCheckAppliesTheLimitsOnACall(t *testing.T) {
+	expect(t, true, func(t *recorder) {
+		testera.CheckVoid(t, func(bool) { time.Sleep(time.Hour) }, testera.Workers(1), testera.CallTimeout(100*time.Millisecond))
+	}, "hang", "100ms")
+	expect(t, true, func(t *recorder) {
+		testera.CheckVoid(t, func(bool) {
+			for kept := [][]byte{}; ; time.Sleep(time.Millisecond) {
+				kept = append(kept, make([]byte, 1<<20))
+				runtime.KeepAlive(kept)
+			}
+		}, testera.Workers(1), testera.CallMemory(64<<20))
+	}, "crash", "more than 64 MB")
+}
