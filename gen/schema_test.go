@@ -81,12 +81,7 @@ func inputsOf(t *testing.T, s *heap.Schema, space *gen.Space) ([]*heap.Heap, err
 	size := 0
 	err := gen.Run(t.Context(), space, search.Options{Workers: 2},
 		func(_ context.Context, _ int, b *gen.Batch) (heaps []*heap.Heap, _ error) {
-			input := make(layout.Input, len(b.Layout.Cells))
-			b.Diagram.Walk(func(choices []uint32) {
-				for _, choice := range choices {
-					b.Layout.Set(input, choice)
-				}
-			}, func() bool {
+			b.Layout.Each(b.Diagram, nil, func(_ int64, input layout.Input) bool {
 				heaps = append(heaps, b.Layout.Decode(input))
 				return true
 			})

@@ -137,16 +137,7 @@ func (s *Subject) eachChunk(ctx context.Context, stratum *Stratum, visit func(ch
 		if err != nil {
 			return err
 		}
-		input, index := make(layout.Input, len(l.Cells)), int64(-1)
-		batch.Diagram.Walk(func(made []uint32) {
-			for _, choice := range made {
-				l.Set(input, choice)
-			}
-		}, func() bool {
-			if index++; len(rejected) > 0 && rejected[0] == index {
-				rejected = rejected[1:]
-				return true
-			}
+		l.Each(batch.Diagram, rejected, func(_ int64, input layout.Input) bool {
 			if choices != nil {
 				which := slices.Index(choices, input[cell])
 				if counts[which]++; which > 0 {

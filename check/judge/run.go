@@ -216,11 +216,7 @@ func (r *run) note(t *trial, index int64, ok bool) bool {
 }
 
 func (r *run) input(index int64) *heap.Heap {
-	input := make(layout.Input, len(r.layout.Cells))
-	for _, choice := range r.diagram.Index().At(index) {
-		r.layout.Set(input, choice)
-	}
-	return r.layout.Decode(input)
+	return r.layout.HeapOf(r.diagram.Index().At(index))
 }
 
 // fresh judges the rest of the inputs on new values.

@@ -34,17 +34,8 @@ func calls(w *worker.Worker, batch Batch) (found []Novelty, err error) {
 	if err != nil {
 		return nil, err
 	}
-	o, rejected := newObserver(w.Binding.Schema), batch.Rejected
-	input, position := make(layout.Input, len(l.Cells)), int64(-1)
-	batch.Diagram.Walk(func(choices []layout.ChoiceID) {
-		for _, choice := range choices {
-			l.Set(input, choice)
-		}
-	}, func() bool {
-		if position++; len(rejected) > 0 && rejected[0] == position {
-			rejected = rejected[1:]
-			return true
-		}
+	o := newObserver(w.Binding.Schema)
+	l.Each(batch.Diagram, batch.Rejected, func(position int64, input layout.Input) bool {
 		*w.Progress = position
 		before := l.Decode(input)
 		var v *bind.Values
