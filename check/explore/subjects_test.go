@@ -14,7 +14,7 @@ import (
 	"github.com/testera-go/testera/check/explore/stepper"
 	"github.com/testera-go/testera/check/worker"
 	"github.com/testera-go/testera/gen/subject"
-	"github.com/testera-go/testera/relational/core"
+	"github.com/testera-go/testera/internal/fixture"
 )
 
 const subjectVariable = "EXPLORED_TYPE"
@@ -50,29 +50,17 @@ var subjects = map[string]*subject.Package{
 // contracts has the directives of each method, and under "" those of the type.
 type contracts map[string][]string
 
-func directives(lines []string) (all []subject.Directive) {
-	for _, line := range lines {
-		verb, text, _ := strings.Cut(line, " ")
-		d := subject.Directive{Verb: subject.Verb(verb), Text: text, Pos: core.Pos{File: "f.go", Line: 1, Column: 1}}
-		if d.Verb == subject.Case {
-			d.Name, d.Text, _ = strings.Cut(text, " ")
-		}
-		all = append(all, d)
-	}
-	return all
-}
-
 // offer does by reflection what the command line does from source. Parameters are named this, p1, p2 and so on.
 func offer[T any](c contracts, constructors ...any) *subject.Package {
 	typ := reflect.TypeFor[T]()
 	pointer := reflect.PointerTo(typ)
 	pkg := &subject.Package{
-		Path: typ.PkgPath(), Name: "explore_test", Types: []subject.Type{{Type: typ, Directives: directives(c[""])}},
+		Path: typ.PkgPath(), Name: "explore_test", Types: []subject.Type{{Type: typ, Directives: fixture.Directives(c[""])}},
 		Targets: []subject.Target{{Name: typ.Name(), In: frame(1, func(int) reflect.Type { return pointer }), Params: []string{""}, Receiver: true}},
 	}
 	add := func(name, callee string, f reflect.Value) {
 		t := subject.Target{
-			Name: name, Callee: callee, Receiver: name != callee, Directives: directives(c[callee]),
+			Name: name, Callee: callee, Receiver: name != callee, Directives: fixture.Directives(c[callee]),
 			In: frame(f.Type().NumIn(), f.Type().In), Out: frame(f.Type().NumOut(), f.Type().Out), Results: make([]string, f.Type().NumOut()),
 		}
 		for i := range f.Type().NumIn() {

@@ -3,7 +3,6 @@ package judge_test
 import (
 	"context"
 	"reflect"
-	"strings"
 	"testing"
 	"unsafe"
 
@@ -13,7 +12,7 @@ import (
 	"github.com/testera-go/testera/gen/bind"
 	"github.com/testera-go/testera/gen/search"
 	"github.com/testera-go/testera/gen/subject"
-	"github.com/testera-go/testera/relational/core"
+	"github.com/testera-go/testera/internal/fixture"
 )
 
 // A program is a function under test, with its contract.
@@ -26,29 +25,17 @@ type program struct {
 func function[In, Result any](call func(*In) Result, contract ...string) *program {
 	p := &program{target: subject.Target{
 		Name: "F", In: reflect.TypeFor[In](), Out: reflect.TypeFor[struct{ result Result }](),
-		Call: func(in, out unsafe.Pointer) { *(*Result)(out) = call((*In)(in)) }, Directives: directives(contract),
+		Call: func(in, out unsafe.Pointer) { *(*Result)(out) = call((*In)(in)) }, Directives: fixture.Directives(contract),
 	}}
 	p.target.Receiver = p.target.In.Field(0).Type.Kind() == reflect.Pointer
 	p.pkg.Types = []subject.Type{
-		{Type: reflect.TypeFor[list](), Directives: directives([]string{"invariant all c: head.*next | c !in c.^next"})},
-		{Type: reflect.TypeFor[maxHeap](), Directives: append(directives([]string{
+		{Type: reflect.TypeFor[list](), Directives: fixture.Directives([]string{"invariant all c: head.*next | c !in c.^next"})},
+		{Type: reflect.TypeFor[maxHeap](), Directives: append(fixture.Directives([]string{
 			"invariant size <= #cells",
 			"invariant all i: cells.inds | (cells[i] = -1 iff i >= size) and (i > 0 implies cells[i] <= cells[div[minus[i, 1], 2]])",
 		}), subject.Directive{Verb: subject.Domain, Name: "cells", Range: func(bound int) (int64, int64) { return -1, int64(bound) }})},
 	}
 	return p
-}
-
-func directives(lines []string) (all []subject.Directive) {
-	for i, line := range lines {
-		verb, text, _ := strings.Cut(line, " ")
-		d := subject.Directive{Verb: subject.Verb(verb), Text: text, Pos: core.Pos{File: "f.go", Line: i + 1, Column: 1}}
-		if d.Verb == subject.Case || d.Verb == subject.Storage {
-			d.Name, d.Text, _ = strings.Cut(text, " ")
-		}
-		all = append(all, d)
-	}
-	return all
 }
 
 // with adds an assume or assert on the target.
