@@ -2,7 +2,7 @@ package symmetry
 
 import "math/bits"
 
-// maxAutomorphisms is how many a [Tester] keeps. Dropping one only prunes less.
+// maxAutomorphisms is how many a [tester] keeps. Dropping one only prunes less.
 const maxAutomorphisms = 64
 
 // automorphisms holds renamings that leave an instance as it is. Branches of

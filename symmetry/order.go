@@ -4,7 +4,7 @@
 // interchangeable atoms turns it into the other instances of its class. An
 // [Order] lists the variables so that instances compare like words, with true
 // before false. The least instance of a class is its leader. [Order.Predicate]
-// cheaply rules out most other instances, and a [Tester] rules out the rest.
+// cheaply rules out most other instances, and a [Prefix] rules out the rest.
 package symmetry
 
 import (
@@ -46,7 +46,7 @@ type Order struct {
 // seat is where an interchangeable atom is in Order.classes.
 type seat struct{ class, index int }
 
-// mark is the bit that a variable has in one word of a [Tester]'s table.
+// mark is the bit that a variable has in one word of a [tester]'s table.
 type mark struct{ word, bit int32 }
 
 // family holds the rows that renamings turn into each other. Each is one word
@@ -118,7 +118,7 @@ func seatAtoms(classes [][]Atom, variables []Variable) (o *Order, movable [][]se
 }
 
 // Sequence returns the indexes of the variables in order. A search that decides
-// them in this order gets the most from a [Tester].
+// them in this order gets the most from a [Prefix].
 func (o *Order) Sequence() []int { return o.sequence }
 
 // placeAtoms makes a level for each atom, and returns the level of each. The

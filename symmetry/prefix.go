@@ -2,13 +2,13 @@ package symmetry
 
 import "sort"
 
-// Prefix asks a [Tester] about the beginnings of an instance, for a depth-first
+// Prefix asks a [tester] about the beginnings of an instance, for a depth-first
 // search that decides the variables in the order's sequence. It is for one goroutine.
 //
 // The search may leave any values behind in the variables that it has not
 // decided, so only decided ones reach the tester.
 type Prefix struct {
-	tester   *Tester
+	tester   *tester
 	sequence []int
 	// ends has, for each number of decided variables, how many of them make up whole rows.
 	ends   []int

@@ -33,7 +33,7 @@ func (p *Prefix) Reason() [][2]int {
 
 // lesserRenaming completes the renaming at which the search stopped. For each
 // class and index it has the atom that is renamed to it.
-func (t *Tester) lesserRenaming() (sources [][]int) {
+func (t *tester) lesserRenaming() (sources [][]int) {
 	reached := make([]classState, len(t.classes))
 	for class, c := range t.classes {
 		reached[class] = classState{cells: t.first[class], source: slices.Clone(c.source)}

@@ -2,10 +2,10 @@ package symmetry
 
 import "math/bits"
 
-// MaxClass is the most atoms that a class may have for a [Tester].
+// MaxClass is the most atoms that a class may have for a [tester].
 const MaxClass = 64
 
-// Tester recognises leaders, by a search for a renaming that gives a lesser
+// tester recognises leaders, by a search for a renaming that gives a lesser
 // instance. It holds one instance, at first all false. It is for one goroutine.
 //
 // The search chooses, level by level, which atom is renamed to the level's. The
@@ -14,7 +14,7 @@ const MaxClass = 64
 // become has the true atoms first in each cell. If that is less than the
 // instance's row the instance is no leader, if it is greater the branch is
 // dropped, and if it is equal the cells split and the search goes on.
-type Tester struct {
+type tester struct {
 	order   *Order
 	table   []uint64
 	rows    []rowState
@@ -66,8 +66,8 @@ const (
 )
 
 // newTester returns a tester. No class may have more than [MaxClass] atoms.
-func (o *Order) newTester() *Tester {
-	t := &Tester{
+func (o *Order) newTester() *tester {
+	t := &tester{
 		order:         o,
 		table:         make([]uint64, o.tableSize),
 		rows:          make([]rowState, len(o.rows)),
@@ -102,7 +102,7 @@ func (o *Order) newTester() *Tester {
 }
 
 // Set gives a value to a variable, named by its index in the list that made the order.
-func (t *Tester) Set(variable int, value bool) {
+func (t *tester) Set(variable int, value bool) {
 	for _, m := range t.order.marks[variable] {
 		if value {
 			t.table[m.word] |= 1 << m.bit
@@ -115,7 +115,7 @@ func (t *Tester) Set(variable int, value bool) {
 // mayLead reports whether a leader may agree with the instance on the first
 // decided variables of the sequence. It is exact once all are decided. Of the
 // later variables, only those that must be true may be set.
-func (t *Tester) mayLead(decided int) bool {
+func (t *tester) mayLead(decided int) bool {
 	t.known = t.order.wholeRows(decided)
 	if t.known == 0 {
 		return true
@@ -129,7 +129,7 @@ func (t *Tester) mayLead(decided int) bool {
 
 // readRows notes the known rows and the cells that they make. It reports
 // whether each has its true atoms first in every cell.
-func (t *Tester) readRows() bool {
+func (t *tester) readRows() bool {
 	for class := range t.classes {
 		c := &t.classes[class]
 		c.starts, c.cells, c.placed = 1, t.first[class], 0
@@ -164,7 +164,7 @@ func (t *Tester) readRows() bool {
 // descend compares the rows of a level whose atom is chosen, then tries each
 // atom for the next level. identity says that no atom has moved so far, and
 // fixing holds the automorphisms that move no chosen atom.
-func (t *Tester) descend(depth int, identity bool, fixing uint64) outcome {
+func (t *tester) descend(depth int, identity bool, fixing uint64) outcome {
 	l := &t.order.levels[depth]
 	for i := l.start; i < min(l.end, t.known); i++ {
 		if result := t.compare(&t.rows[i]); result != equal {
@@ -212,7 +212,7 @@ func (t *Tester) descend(depth int, identity bool, fixing uint64) outcome {
 
 // compare splits the cells by a row of the renamed instance, and compares the
 // least that it can be with the instance's own.
-func (t *Tester) compare(r *rowState) outcome {
+func (t *tester) compare(r *rowState) outcome {
 	word := r.base
 	for _, p := range r.placed {
 		word += *p.source * p.stride

@@ -31,8 +31,8 @@ type Position struct {
 	Path  []int32 `json:"path,omitempty"`
 }
 
-// ErrPosition is returned for an [Options.From] that no run of these stages gave.
-var ErrPosition = errors.New("the position to resume from is not one of this search")
+// errPosition is returned for an [Options.From] that no run of these stages gave.
+var errPosition = errors.New("the position to resume from is not one of this search")
 
 // Options say how to run, and which part. The zero value runs everything on every processor.
 type Options struct {
@@ -76,7 +76,7 @@ func Run[R any](ctx context.Context, stages Stages, o Options,
 	work func(ctx context.Context, worker int, batch *Batch) (R, error), commit func(*Batch, R) error,
 ) error {
 	if o.From.Stage < 0 || o.From.Stage > stages.Count {
-		return ErrPosition
+		return errPosition
 	}
 	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
 	r := &runner[R]{Options: o, stages: stages, work: work, began: time.Now()}

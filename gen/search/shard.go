@@ -69,7 +69,7 @@ func (o *Options) intervals(ctx context.Context, stage int, plan *Plan) ([]inter
 		return intervals, nil
 	}
 	if len(o.From.Path) > len(plan.cells) || slices.ContainsFunc(o.From.Path, func(value int32) bool { return value < 0 }) {
-		return nil, ErrPosition
+		return nil, errPosition
 	}
 	intervals = slices.DeleteFunc(intervals, func(span interval) bool {
 		return len(span.to) > 0 && slices.Compare(span.to, o.From.Path) <= 0

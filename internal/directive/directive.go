@@ -52,9 +52,9 @@ func verbs() []string {
 	return names
 }
 
-// Parse reads one directive, such as "pre some t.root", that starts at pos and
+// parse reads one directive, such as "pre some t.root", that starts at pos and
 // stands on a declaration of the given kind. Errors are of type [*core.Error].
-func Parse(line string, pos core.Pos, on Place) (subject.Directive, error) {
+func parse(line string, pos core.Pos, on Place) (subject.Directive, error) {
 	rest := Span{Pos: pos, Text: line}
 	verb, rest := rest.word()
 	i := slices.IndexFunc(forms, func(f form) bool { return string(f.verb) == verb })

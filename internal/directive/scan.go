@@ -46,7 +46,7 @@ func Scan(fset *token.FileSet, file *ast.File) ([]Declaration, error) {
 				errs = append(errs, core.Errorf(pos, "this directive belongs to nothing; put it directly above a top-level func or type, with no blank line between"))
 			default:
 				pos.Column += len(prefix)
-				d, err := Parse(line, pos, decl.place())
+				d, err := parse(line, pos, decl.place())
 				errs = append(errs, err)
 				decl.Directives = append(decl.Directives, d)
 			}

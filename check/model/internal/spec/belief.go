@@ -249,7 +249,7 @@ func (b Belief) Owes() bool { return !slices.ContainsFunc(b, (*State).Quiet) }
 func (b Belief) Events() (events []Action) {
 	for _, s := range b {
 		for _, mv := range s.Moves() {
-			if mv.Rule.Kind == Observable && !Contains(events, mv.Action) {
+			if mv.Rule.Kind == Observable && !contains(events, mv.Action) {
 				events = append(events, mv.Action)
 			}
 		}

@@ -158,7 +158,7 @@ func join(a, b *Rule, steers bool) (*Rule, error) {
 		joint.Domain = b.Domain
 	} else if b.Domain != nil {
 		guards = slices.Insert(guards, 0, Clause{Name: "one of its own values", Derived: true, Holds: func(state, action any) bool {
-			return Contains(b.Domain(state), NewAction(action))
+			return contains(b.Domain(state), NewAction(action))
 		}})
 	}
 	if joint.Source == Chosen && a.Results == nil && !steers {

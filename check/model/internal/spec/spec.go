@@ -128,8 +128,8 @@ func NewActions(values []any) []Action {
 
 func (a Action) String() string { return value.Text(a.Value) }
 
-// Contains reports whether an action is among some.
-func Contains(actions []Action, a Action) bool {
+// contains reports whether an action is among some.
+func contains(actions []Action, a Action) bool {
 	return slices.ContainsFunc(actions, func(b Action) bool { return a.Key == b.Key })
 }
 

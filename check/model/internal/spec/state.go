@@ -52,7 +52,7 @@ func (s *State) movesOf(a Action) iter.Seq[Move] {
 		}
 		for _, r := range s.model.Rules {
 			mv, legal := s.picked, r == s.picked.Rule && a.Key == s.picked.Action.Key
-			if !legal && r.Type == reflect.TypeOf(a.Value) && Contains(r.Domain(s.Value), a) {
+			if !legal && r.Type == reflect.TypeOf(a.Value) && contains(r.Domain(s.Value), a) {
 				mv, legal = r.move(s.Value, a)
 			}
 			if legal && !yield(mv) {
@@ -132,7 +132,7 @@ func (s *State) take(mv Move, step Step) (*State, Objection) {
 func (s *State) WhyNot(a Action) string {
 	var why string
 	for _, r := range s.model.Rules {
-		if r.Type != reflect.TypeOf(a.Value) || !Contains(r.Domain(s.Value), a) {
+		if r.Type != reflect.TypeOf(a.Value) || !contains(r.Domain(s.Value), a) {
 			continue
 		}
 		if clause := r.Blocker(s.Value, a); clause != nil && clause.Steers {
