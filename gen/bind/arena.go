@@ -38,7 +38,9 @@ type Arena struct {
 	givens    []given
 
 	memory, shadow unsafe.Pointer
-	values         Values
+	// whole and wholeShadow are the same, for copying with the barriers that a call's own stores need.
+	whole, wholeShadow reflect.Value
+	values             Values
 	// spans cover the objects that the open diagram has.
 	spans []span
 	// out is the memory of results that are all numbers or bools. It is nil for other results.
@@ -79,7 +81,8 @@ type stepRest struct {
 // diagram. It takes over the mirror.
 func (a *Arena) Open(d *diagram.Diagram) *Values {
 	a.findSpans(d)
-	a.memory, a.shadow = reflect.New(a.typ).UnsafePointer(), reflect.New(a.typ).UnsafePointer()
+	a.whole, a.wholeShadow = reflect.New(a.typ).Elem(), reflect.New(a.typ).Elem()
+	a.memory, a.shadow = unsafe.Pointer(a.whole.UnsafeAddr()), unsafe.Pointer(a.wholeShadow.UnsafeAddr())
 	for _, s := range a.relative {
 		s.bits += uintptr(a.memory)
 	}
@@ -210,9 +213,7 @@ func (a *Arena) Repeats() bool {
 }
 
 // Undo brings back the values that the choices made.
-func (a *Arena) Undo() {
-	reflect.NewAt(a.typ, a.memory).Elem().Set(reflect.NewAt(a.typ, a.shadow).Elem())
-}
+func (a *Arena) Undo() { a.whole.Set(a.wholeShadow) }
 
 // Settle lists the objects of the current input, which [Values.After] needs.
 func (a *Arena) Settle() {
@@ -237,6 +238,7 @@ func (a *Arena) Close() (kept bool) {
 	}
 	a.mirror.Reset()
 	a.memory, a.shadow, a.values = nil, nil, Values{}
+	a.whole, a.wholeShadow = reflect.Value{}, reflect.Value{}
 	a.mirror.binding.Collect()
 	return block.Value() != nil
 }

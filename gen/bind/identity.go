@@ -1,7 +1,5 @@
 package bind
 
-import "math/bits"
-
 // An identity is an address, and a tag that tells apart the things that may
 // share one, such as a struct and its first field. The tag is a type's id, or
 // for something other than a value has one of the bits below as well.
@@ -39,22 +37,30 @@ func (t *identities) get(id identity) uint32 {
 }
 
 // put gives a value other than 0 to an identity that has none.
-func (t *identities) put(id identity, value uint32) {
+// It returns the one that the identity had, or 0.
+func (t *identities) put(id identity, value uint32) uint32 {
 	if 4*len(t.used) >= len(t.slots) {
-		old, used := t.slots, t.used
-		t.slots, t.used = make([]identitySlot, max(64, 2*len(old))), nil
-		for _, i := range used {
-			t.put(identity{old[i].address, old[i].tag}, old[i].value)
-		}
+		t.grow()
 	}
 	i := t.probe(id)
-	t.slots[i], t.used = identitySlot{id.address, id.tag, value}, append(t.used, i)
+	old := t.slots[i].value
+	if old == 0 {
+		t.slots[i], t.used = identitySlot{id.address, id.tag, value}, append(t.used, i)
+	}
+	return old
+}
+
+func (t *identities) grow() {
+	old, used := t.slots, t.used
+	t.slots, t.used = make([]identitySlot, max(256, 2*len(old))), nil
+	for _, i := range used {
+		t.put(identity{old[i].address, old[i].tag}, old[i].value)
+	}
 }
 
 func (t *identities) probe(id identity) uint32 {
-	high, low := bits.Mul64(id.address^uint64(id.tag)<<40^uint64(id.tag), 0x9e3779b97f4a7c15)
 	mask := uint32(len(t.slots) - 1)
-	for i := uint32(high^low>>32) & mask; ; i = (i + 1) & mask {
+	for i := uint32((id.address+uint64(id.tag))*0x9e3779b97f4a7c15>>32) & mask; ; i = (i + 1) & mask {
 		if slot := &t.slots[i]; slot.value == 0 || slot.address == id.address && slot.tag == id.tag {
 			return i
 		}

@@ -106,13 +106,13 @@ func (k *keyer) uint(n uint64) { k.out = binary.AppendUvarint(k.out, n) }
 
 // mention writes 1 for something new, and otherwise its number, from 2.
 func (k *keyer) mention(id identity) (isNew bool) {
-	number := k.numbers.get(id)
-	k.uint(uint64(max(number, 1)))
-	if number != 0 || k.glancing {
+	if k.glancing {
+		k.uint(uint64(max(k.numbers.get(id), 1)))
 		return false
 	}
-	k.numbers.put(id, uint32(len(k.numbers.used)+2))
-	return true
+	number := k.numbers.put(id, uint32(len(k.numbers.used)+2))
+	k.uint(uint64(max(number, 1)))
+	return number == 0
 }
 
 func (k *keyer) count(p *plan, change int) {
@@ -146,18 +146,9 @@ func (k *keyer) contents(p *plan, at unsafe.Pointer) {
 		k.uint(uint64(len(*(*string)(at))))
 		k.out = append(k.out, *(*string)(at)...)
 	case heap.Pointer:
-		if target := (located{p.elem, loadPointer(at)}); target.at == nil {
-			k.out = append(k.out, 0)
-		} else if k.mention(target.identity()) {
-			k.queue = append(k.queue, target)
-			k.count(p.elem, 1)
-		}
+		k.pointer(located{p.elem, loadPointer(at)})
 	case heap.Struct:
-		for i, f := range p.fields {
-			if k.ignored == nil || !k.ignored[slot{p, i}] {
-				k.part(f.plan, unsafe.Add(at, f.offset))
-			}
-		}
+		k.fields(p, at)
 	case heap.Array:
 		for i := range p.length {
 			k.part(p.elem, p.elem.index(at, i))
@@ -170,6 +161,34 @@ func (k *keyer) contents(p *plan, at unsafe.Pointer) {
 		k.opaque(p, at)
 	default:
 		k.dynamic(p, at)
+	}
+}
+
+func (k *keyer) pointer(target located) {
+	if target.at == nil {
+		k.out = append(k.out, 0)
+	} else if k.mention(target.identity()) {
+		k.queue = append(k.queue, target)
+		k.count(target.plan, 1)
+	}
+}
+
+// fields spares the commonest kinds the calls that [keyer.part] would make.
+func (k *keyer) fields(p *plan, first unsafe.Pointer) {
+	for i, f := range p.fields {
+		switch at := unsafe.Add(first, f.offset); {
+		case k.ignored != nil && k.ignored[slot{p, i}]:
+		case f.pointedAt:
+			k.part(f.plan, at)
+		case f.kind == heap.Int || f.kind == heap.Bool:
+			k.out = binary.AppendVarint(k.out, f.loadInt(at))
+		case f.kind != heap.Pointer:
+			k.part(f.plan, at)
+		case loadPointer(at) == nil:
+			k.out = append(k.out, 0)
+		default:
+			k.pointer(located{f.elem, loadPointer(at)})
+		}
 	}
 }
 

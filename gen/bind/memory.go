@@ -31,7 +31,12 @@ type located struct {
 func loadPointer(at unsafe.Pointer) unsafe.Pointer { return *(*unsafe.Pointer)(at) }
 
 // value returns the settable value at an address, even in an unexported field.
-func (p *plan) value(at unsafe.Pointer) reflect.Value { return reflect.NewAt(p.typ, at).Elem() }
+func (p *plan) value(at unsafe.Pointer) reflect.Value {
+	// This is reflect.NewAt, which would look up the type of the pointer each time.
+	pointer := p.nilPointer
+	(*interfaceWords)(unsafe.Pointer(&pointer)).data = at
+	return reflect.ValueOf(pointer).Elem()
+}
 
 func (p *plan) bytes(at unsafe.Pointer) []byte { return unsafe.Slice((*byte)(at), p.size) }
 

@@ -38,7 +38,10 @@ type Mirror struct {
 	// start is the point to which a new input rewinds, and ready the one to which a new call does.
 	start, ready mark
 
+	readings readings
+
 	// The rest is about the walk in progress.
+	met   uint64 // the low atoms that it has read
 	state *state
 	pass  uint64
 	queue []eval.Atom
@@ -56,7 +59,8 @@ type state struct {
 type sigTables struct {
 	sig *eval.Table
 	// columns are the fields that are read, or that lead to other objects.
-	columns []column
+	// The first of them are words, and the rest others.
+	columns, words, others []column
 }
 
 type column struct {
@@ -181,9 +185,14 @@ func (m *Mirror) findTables(s *state) {
 		}
 		for i, f := range fields {
 			if table := m.fieldTable(s, p, i); !f.isBlank && (table != nil || !f.kind.IsScalar() && f.kind != heap.Opaque) {
-				t.columns = append(t.columns, column{f, table, m.lengthTable(s, p, i)})
+				if c := (column{f, table, m.lengthTable(s, p, i)}); c.isWord() {
+					t.words = append(t.words, c)
+				} else {
+					t.others = append(t.others, c)
+				}
 			}
 		}
+		t.columns = slices.Concat(t.words, t.others)
 		s.byType = append(s.byType, t)
 	}
 }
@@ -208,7 +217,14 @@ func (m *Mirror) clear(s *state) {
 	for _, table := range s.tables {
 		table.Clear()
 	}
-	if sig := m.tablesOf(s, m.binding.out).sig; sig != nil && s.isAfter {
+	if s.isAfter {
+		m.readings.written = 0
+		m.addResults()
+	}
+}
+
+func (m *Mirror) addResults() {
+	if sig := m.tablesOf(&m.after, m.binding.out).sig; sig != nil {
 		sig.Add(m.out)
 	}
 }
@@ -254,7 +270,7 @@ func (m *Mirror) Before(v *Values) {
 func (m *Mirror) Arguments(v *Values) {
 	if m.here() != m.ready {
 		m.rewind(m.ready)
-		m.clear(&m.after)
+		m.clearChanging()
 	}
 	for _, c := range m.tablesOf(&m.before, m.binding.in).columns {
 		if c.flat && c.table != nil && c.kind != heap.Struct && c.kind != heap.Array {
@@ -267,7 +283,7 @@ func (m *Mirror) Arguments(v *Values) {
 // After reads the state after a call that returned.
 func (m *Mirror) After(v *Values) {
 	m.rewind(m.ready)
-	m.clear(&m.after)
+	m.clearChanging()
 	m.begin(&m.after)
 	m.root(m.in, located{m.binding.in, v.In})
 	m.root(m.out, located{m.binding.out, v.Out})
@@ -279,6 +295,7 @@ func (m *Mirror) After(v *Values) {
 			m.drain(false)
 		}
 	}
+	m.settle(m.met)
 }
 
 // Results reads only the results of a call that changed nothing. It reports
@@ -286,7 +303,7 @@ func (m *Mirror) After(v *Values) {
 func (m *Mirror) Results(v *Values) bool {
 	if m.here() != m.ready {
 		m.rewind(m.ready)
-		m.clear(&m.after) // so that nothing is remembered about an atom that is made again
+		m.clearChanging() // so that nothing is remembered about an atom that is made again
 	}
 	if m.allScalars {
 		for i := range m.results {

@@ -19,6 +19,8 @@ type plan struct {
 	kind heap.Kind
 	typ  reflect.Type
 	size uintptr
+	// nilPointer is a *T.
+	nilPointer any
 
 	unsigned  bool
 	elem, key *plan
@@ -74,6 +76,7 @@ func newTypes(declared []subject.Type) *types {
 
 func (ts *types) add(typ reflect.Type, kind heap.Kind) *plan {
 	p := &plan{id: heap.TypeID(len(ts.plans)), kind: kind, typ: typ, size: typ.Size(), flat: kind.IsScalar() || kind == heap.Opaque, hasOpaque: kind == heap.Opaque}
+	p.nilPointer = reflect.Zero(reflect.PointerTo(typ)).Interface()
 	if typ.Kind() != reflect.Interface && p.size == wordSize {
 		zero := reflect.Zero(typ).Interface()
 		p.direct = (*interfaceWords)(unsafe.Pointer(&zero)).data == nil

@@ -11,7 +11,7 @@ import (
 // This file is the walk by which a [Mirror] reads Go values.
 
 func (m *Mirror) begin(s *state) {
-	m.state, m.queue, m.moves = s, m.queue[:0], m.moves[:0]
+	m.state, m.queue, m.moves, m.met = s, m.queue[:0], m.moves[:0], 0
 	m.pass++
 }
 
@@ -49,8 +49,10 @@ func (m *Mirror) expand(atom eval.Atom, reachable bool) {
 	if tables.sig != nil && reachable {
 		tables.sig.Add(atom)
 	}
-	for i := range tables.columns {
-		c := &tables.columns[i]
+	m.met |= 1 << atom
+	m.readWords(atom, at, tables.words)
+	for i := range tables.others {
+		c := &tables.others[i]
 		at, address := unsafe.Add(at, c.offset), address+uint64(c.offset)
 		if c.lengths != nil {
 			c.lengths.Set(atom, m.evaluator.Int(int64(c.value(at).Len())))
@@ -62,14 +64,6 @@ func (m *Mirror) expand(atom eval.Atom, reachable bool) {
 			m.slice(c.plan, at, address, c.table, atom)
 		case heap.Map:
 			m.mapping(c.plan, at, c.table, atom)
-		case heap.Pointer:
-			value := eval.None
-			if target := loadPointer(at); target != nil {
-				value = m.reach(c.elem, target, uint64(uintptr(target)))
-			}
-			if c.table != nil {
-				c.table.Set(atom, value)
-			}
 		default:
 			if value := m.atom(c.plan, at, address); c.table != nil {
 				c.table.Set(atom, value)

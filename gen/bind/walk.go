@@ -29,13 +29,7 @@ func (w *walker) walk(roots ...located) {
 	clear(w.queue)
 }
 
-func (w *walker) isNew(id identity) bool {
-	if w.seen.get(id) != 0 {
-		return false
-	}
-	w.seen.put(id, 1)
-	return true
-}
+func (w *walker) isNew(id identity) bool { return w.seen.put(id, 1) == 0 }
 
 func (w *walker) follow(target located) {
 	if target.at != nil && w.isNew(target.identity()) {

@@ -33,6 +33,9 @@ type Table struct {
 // i'th entry is the integer i.
 type Entry struct{ Key, Value Atom }
 
+// IsField reports whether the table is one that [Table.Set] fills.
+func (t *Table) IsField() bool { return t.relation.Arity == 2 && t.relation.Functional }
+
 // Add puts an atom in a set.
 func (t *Table) Add(a Atom) {
 	if int(a/64) >= len(t.members) {
