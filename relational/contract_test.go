@@ -121,6 +121,10 @@ pre holds[even, key]
 pre find[t, 2] = t.root and plus[find[t, 2].key, 1] = 3
 pre max[key + max] = 9 and min[t.size + key + 7] = 3
 pre key in Key and xs[Key] = xs.elems and height[t.root, below] = 2 and height[t.root.parent, below] = 0
+pre min[words.elems] = "a" and max[words.elems] = "b"
+pre max[t.load + 0.75] = 0.75
+pre max[1 + 2] = 2
+pre no min[empty.elems]
 pre key in -1 + 0 + 4
 pre all i: 1 + 2 | i < 3
 pre 5 in t.set_ and t.set_ - 5 = 1

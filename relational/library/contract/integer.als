@@ -27,6 +27,10 @@ fun min[s: set Int]: lone Int { fun/least[s] }
 fun max[s: set Int]: lone Int { fun/greatest[s] }
 fun min[a, b: Int]: Int { smaller[a, b] }
 fun max[a, b: Int]: Int { larger[a, b] }
+fun min[s: set String]: lone String { { x: s | no y: s | y < x } }
+fun max[s: set String]: lone String { { x: s | no y: s | y > x } }
+fun min[s: set Float]: lone Float { { x: s | no y: s | y < x } }
+fun max[s: set Float]: lone Float { { x: s | no y: s | y > x } }
 fun smaller[a, b: Int]: Int { b < a implies int[b] else int[a] }
 fun larger[a, b: Int]: Int { b > a implies int[b] else int[a] }
 
