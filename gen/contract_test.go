@@ -147,3 +147,13 @@ func TestHopelessBoundIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestRangesSayThatAnInterfaceIsOnlyNil(t *testing.T) {
+	s := schemaOf(2, "In: w int")
+	s.Types = append(s.Types, heap.Type{Kind: heap.Interface})
+	s.Type(s.In).Fields[0].Type = heap.TypeID(len(s.Types) - 1)
+	want := []gen.Range{{"w", "only nil (no implementation is known)"}}
+	if got := spaceOf(t, s).Ranges(); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

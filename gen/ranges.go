@@ -60,7 +60,12 @@ func (s *Space) describe(id layout.PlaceID) string {
 		if place.Value == layout.NoCell {
 			return ""
 		}
-		return s.list(s.full.ChoicesOf(place.Value))
+		choices := s.full.ChoicesOf(place.Value)
+		onlyNil := !slices.ContainsFunc(choices, func(c layout.Choice) bool { return c.Kind != layout.Absent && !c.Value.Nil })
+		if onlyNil && t.Kind == heap.Interface && len(t.Impls) == 0 {
+			return "only nil (no implementation is known)"
+		}
+		return s.list(choices)
 	}
 	var text string
 	switch t.Kind {

@@ -43,6 +43,16 @@ func (c *compiler) freeze(b *bind.Binding, relations *bind.Relations, modifies *
 				return &core.Node{Op: core.Join, Arity: arity - 1, Args: []*core.Node{variable, relation(id, arity, after)}}
 			}
 			stayed := &core.Node{Op: core.Difference, Arity: 1, Args: []*core.Node{relation(relations.Sigs[owner], 1, false), relation(relations.Moved, 1, true)}}
+			for _, named := range modifies.Fields {
+				if schema.IsIndivisible(owner) && schema.HeldBy(named.Owner, named.Index) == owner {
+					id := relations.Fields[named.Owner][named.Index]
+					held := relation(id, relations.List[id].Arity, false)
+					for held.Arity > 1 {
+						held = core.New(core.Join, &core.Node{Op: core.Univ, Arity: 1}, held)
+					}
+					stayed = core.New(core.Difference, stayed, held)
+				}
+			}
 			same := &core.Node{Op: core.Equal, Args: []*core.Node{read(id, false), read(id, true)}}
 			if length, ok := relations.Lengths[id]; ok {
 				same = &core.Node{Op: core.And, Args: []*core.Node{same, {Op: core.Equal, Args: []*core.Node{read(length, false), read(length, true)}}}}

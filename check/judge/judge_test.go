@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 	"unsafe"
 
 	"github.com/testera-go/testera/check/judge"
@@ -34,7 +36,11 @@ type (
 	table    struct{ records []record }
 	pointers struct{ all []*record }
 	onRows   struct{ t *table }
-	locked   struct {
+	meter    struct {
+		hits, misses atomic.Int64
+		last         time.Time
+	}
+	locked struct {
 		mu     sync.Mutex
 		values []int
 	}
@@ -134,6 +140,23 @@ func TestVerdicts(t *testing.T) {
 		}, "modifies nothing")},
 		{name: "a mutex left locked blocks no later call", inputs: lists, program: function(func(in *struct{ l *locked }) bool { return in.l.mu.TryLock() }, "post result = True")},
 		{name: "but is a change", kind: judge.Modifies, program: function(func(in *struct{ l *locked }) bool { return in.l.mu.TryLock() }, "modifies nothing")},
+		{name: "so is another type in an any", kind: judge.Modifies, program: function(func(in *struct{ xs []any }) int {
+			if len(in.xs) == 4 && in.xs[3] == 1 {
+				in.xs[3] = int8(1)
+			}
+			return 0
+		}, "modifies nothing")},
+		{name: "but not the same value again", inputs: lists, program: function(func(in *struct{ xs []any }) int {
+			for i, x := range in.xs {
+				in.xs[i] = x.(int) + len(in.xs[:0])
+			}
+			return 0
+		}, "modifies nothing")},
+		{name: "naming an atomic or a time covers it", inputs: 5 * 5 * 5, program: function(func(in *struct{ m *meter }) int64 {
+			in.m.last = in.m.last.Add(time.Hour)
+			return in.m.hits.Add(1)
+		}, "pre some m", "modifies meter.hits, meter.last")},
+		{name: "and no other", kind: judge.Modifies, program: function(func(in *struct{ m *meter }) int64 { return in.m.misses.Add(1) }, "pre some m", "modifies meter.hits")},
 		{name: "no spare capacity", inputs: lists, program: function(func(in *struct{ xs []int }) int { return cap(in.xs) }, "post result = #xs")},
 		{name: "an assume that scribbles", inputs: lists, program: with(whenLate(func(*list) {}, "post result = #l.head.*next"), subject.Assume,
 			func(in, _ *onList) bool { in.l.head = nil; return true })},

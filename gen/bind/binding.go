@@ -57,18 +57,7 @@ func New(pkg *subject.Package, target *subject.Target, bound int) (*Binding, err
 	if err := b.applyDirectives(); err != nil {
 		return nil, err
 	}
-	b.refuseBareInterfaces()
 	return b, nil
-}
-
-// refuseBareInterfaces marks a parameter that could only be nil, since a call
-// on that alone would show nothing but a nil dereference.
-func (b *Binding) refuseBareInterfaces() {
-	for _, param := range b.Schema.Type(b.in.id).Fields {
-		if t := b.Schema.Type(param.Type); t.Kind == heap.Interface && len(t.Impls) == 0 && param.Domain == 0 {
-			t.Unsupported = "no implementation of it is known; list its values with a domain directive, or declare an implementation in a _test.go file"
-		}
-	}
 }
 
 func atomOfConstant(constant any) (core.Value, bool) {

@@ -236,7 +236,7 @@ func (ts *types) describeOpaque(p *plan, at unsafe.Pointer) string {
 		return "func " + runtime.FuncForPC(v.Pointer()).Name()
 	case v.Kind() == reflect.Chan:
 		return fmt.Sprintf("%s holding %d of %d", ts.short(p), v.Len(), v.Cap())
-	case v.CanComplex() || p.typ == timeType || p.typ == reflect.TypeFor[error]():
+	case v.CanComplex() || p.typ == reflect.TypeFor[error]():
 		return fmt.Sprint(v.Interface())
 	}
 	return ts.short(p) + " in use"

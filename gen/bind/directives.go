@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/testera-go/testera/gen/heap"
 	"github.com/testera-go/testera/gen/subject"
@@ -52,14 +53,19 @@ type applier struct {
 	scopes  map[*plan]precedence
 }
 
+// validValues has the domains that keep values of the standard library's types meaningful.
+var validValues = map[reflect.Type]subject.Directive{
+	// It keeps its value in a uint32.
+	reflect.TypeFor[atomic.Bool](): {Verb: subject.Domain, Name: "v", Range: func(int) (lo, hi int64) { return 0, 1 }},
+	// With no nanoseconds and no monotonic reading in wall, ext is the seconds since the zero time.
+	reflect.TypeFor[time.Time](): {Verb: subject.Domain, Name: "wall", Range: func(int) (lo, hi int64) { return 0, 0 }},
+}
+
 func (b *Binding) applyDirectives() error {
 	a := &applier{Binding: b, inputs: b.reachable(b.in), domains: map[domainUse]precedence{}, scopes: map[*plan]precedence{}}
 	for _, p := range a.inputs {
-		if p.typ == reflect.TypeFor[atomic.Bool]() && p.kind == heap.Struct {
-			// It keeps its value in a uint32.
-			a.Directives[p.id] = append(a.Directives[p.id], subject.Directive{
-				Verb: subject.Domain, Name: "v", Range: func(int) (lo, hi int64) { return 0, 1 },
-			})
+		if d, ok := validValues[p.typ]; ok && p.kind == heap.Struct {
+			a.Directives[p.id] = append(a.Directives[p.id], d)
 		}
 		if err := a.apply(p, b.Directives[p.id]); err != nil {
 			return err

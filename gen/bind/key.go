@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 	"unsafe"
 
 	"github.com/testera-go/testera/gen/heap"
@@ -329,8 +328,6 @@ func (k *keyer) opaque(p *plan, at unsafe.Pointer) {
 		k.dynamic(k.of(reflect.TypeFor[any]()), at)
 	case p.typ == reflect.TypeFor[error]():
 		k.dynamic(p, at)
-	case p.typ == timeType:
-		k.out = binary.AppendVarint(binary.AppendVarint(k.out, (*time.Time)(at).Unix()), int64((*time.Time)(at).Nanosecond()))
 	case p.typ.Kind() == reflect.Complex64 || p.typ.Kind() == reflect.Complex128:
 		k.out = append(k.out, p.bytes(at)...)
 	case p.isZero(at):

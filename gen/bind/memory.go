@@ -5,15 +5,12 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"time"
 	"unsafe"
 
 	"github.com/testera-go/testera/gen/heap"
 )
 
 const wordSize = unsafe.Sizeof(uintptr(0))
-
-var timeType = reflect.TypeFor[time.Time]()
 
 type sliceHeader struct {
 	data     unsafe.Pointer

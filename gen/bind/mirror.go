@@ -105,8 +105,8 @@ type Relations struct {
 	*heap.Relations
 	// Moved is the set, after the call, of the elements that went to new storage with their slice.
 	Moved core.RelID
-	// Lengths has, for each field that is a slice or map, the relation from its
-	// owner to its length. That counts the nil elements too, which are no tuples.
+	// Lengths has, for each field that is a slice, map or any, the relation from
+	// its owner to its length and the types in it, which its tuples do not tell.
 	Lengths map[core.RelID]core.RelID
 }
 
@@ -120,7 +120,7 @@ func (b *Binding) Relations() *Relations {
 	r.Moved = add(core.Relation{Name: "moved", Arity: 1})
 	for _, p := range b.plans {
 		for i, id := range r.Fields[p.id] {
-			if kind := (slot{p, i}).plan().kind; kind == heap.Slice || kind == heap.Map {
+			if (slot{p, i}).plan().hasOutline() {
 				r.Lengths[id] = add(core.Relation{Name: "length", Arity: 2, Functional: true})
 			}
 		}

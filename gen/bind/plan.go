@@ -237,7 +237,7 @@ func isOpaque(typ reflect.Type) bool {
 			name == "os.File" || name == "time.Location" || name == "time.Timer" || name == "time.Ticker"
 	case reflect.Struct, reflect.Interface:
 		return typ.PkgPath() == "sync" || typ.PkgPath() == "reflect" ||
-			typ == reflect.TypeFor[error]() || typ == timeType || typ == reflect.TypeFor[atomic.Value]()
+			typ == reflect.TypeFor[error]() || typ == reflect.TypeFor[atomic.Value]()
 	}
 	return false
 }

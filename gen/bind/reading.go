@@ -55,7 +55,7 @@ func (m *Mirror) expand(atom eval.Atom, reachable bool) {
 		c := &tables.others[i]
 		at, address := unsafe.Add(at, c.offset), address+uint64(c.offset)
 		if c.lengths != nil {
-			c.lengths.Set(atom, m.evaluator.Int(int64(c.value(at).Len())))
+			c.lengths.Set(atom, m.outline(c.plan, at))
 		}
 		switch c.kind {
 		case heap.Array:

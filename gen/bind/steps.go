@@ -254,7 +254,7 @@ func (c *stepCompiler) constant(p *plan, at unsafe.Pointer, v *heap.Value) bool 
 	}
 	first := build(at)
 	if first.givens == nil {
-		return first.err == nil && (v.Nil || p.kind != heap.Struct && !p.kind.IsContainer())
+		return first.err == nil && !p.hidesType(at) && (v.Nil || p.kind != heap.Struct && !p.kind.IsContainer())
 	}
 	again := p.allocate()
 	c.givens = append(c.givens, first.givens...)

@@ -118,7 +118,8 @@ var samples = []sample{
 	{"sentinel", shapes, target[struct{ r *ring }](), 2, 0, true},
 	{"interfaces", shapes, target[struct{ a, b shape }](), 1, 0, true},
 	{"direct interface", declared(reflect.TypeFor[single]()), target[struct{ a shape }](), 1, 4, false},
-	{"any", shapes, target[struct{ a any }](listed("a", nil, 1, "x", 0.5, colour(3))), 1, 5, true},
+	{"any", shapes, target[struct{ a any }](listed("a", nil, 1, "x", 0.5)), 1, 4, true},
+	{"any of a named type", shapes, target[struct{ a any }](listed("a", 1, colour(3))), 1, 2, false},
 	{"generic", shapes, target[struct{ p pair[string, any] }](), 1, 7 * 2, true},
 	{"arrays", shapes, target[struct{ a [2][2]bool }](), 1, 16, true},
 	{"array of pointers", shapes, target[struct{ a [2]*record }](), 2, 1 + 2 + 2 + 2 + 4, true},
@@ -138,7 +139,8 @@ var samples = []sample{
 		b atomic.Bool
 		p atomic.Pointer[record]
 	}](), 3, 2 * 3, true},
-	{"time", shapes, target[struct{ t time.Time }](), 2, 1, true},
+	{"no implementation", shapes, target[struct{ w io.Writer }](), 2, 1, true},
+	{"time", shapes, target[struct{ t time.Time }](), 2, 3, true},
 	{"map", shapes, target[struct{ m map[int]bool }](), 2, 1 + 3*2 + 3*4, false},
 	{"set", shapes, target[struct{ m map[string]struct{} }](listed("m", "x", "y")), 2, 4, false},
 	{"keys", shapes, target[struct{ m map[int]record }](ranged("keys(m)", 7, 7)), 2, 3, false},
@@ -263,7 +265,6 @@ func TestUnsupportedTypesAreNamed(t *testing.T) {
 	for want, target := range map[string]*subject.Target{
 		"h.raw, of type \"unsafe\".Pointer: nothing tells": target[struct{ h *holder }](),
 		"z[], of type complex128":                          target[struct{ z []complex128 }](),
-		"no implementation of it is known":                 target[struct{ w io.Writer }](),
 	} {
 		_, err := gen.NewSpace(sample{pkg: shapes, target: target}.bind(t).Schema, nil)
 		if err == nil || !strings.Contains(err.Error(), want) {

@@ -122,3 +122,19 @@ func (s *Schema) IsSet(id TypeID) bool {
 	t := s.Type(id)
 	return t.Kind == Map && s.Type(t.Elem).Kind == Struct && len(s.Type(t.Elem).Fields) == 0
 }
+
+// IsIndivisible reports whether a struct type is one value to its users, so that
+// to let a field of the type change is to let that value's own fields change.
+func (s *Schema) IsIndivisible(id TypeID) bool {
+	t := s.Type(id)
+	return t.Kind == Struct && (t.Package == "sync/atomic" || t.Package == "time")
+}
+
+// HeldBy returns the type of one of the [Schema.AtomFields] of a type, or of its elements if it is a container.
+func (s *Schema) HeldBy(owner TypeID, field int) TypeID {
+	id := s.AtomFields(owner)[field].Type
+	if t := s.Type(id); t.Kind.IsContainer() {
+		return t.Elem
+	}
+	return id
+}

@@ -9,7 +9,8 @@ import (
 
 // implementations returns expressions of the table for the types that implement
 // an interface: T where it does, and otherwise *T. The unexported types of the
-// standard library are left out, since no contract can say which of their values are valid.
+// standard library are left out, since no contract can say which of their values are valid,
+// unless there is just one, as there is of what context.Background returns.
 func (g *generator) implementations(named *types.Named, i *types.Interface) []string {
 	var found []string
 	for _, name := range declared[*types.TypeName](g.neighbours(named)...) {
@@ -23,13 +24,19 @@ func (g *generator) implementations(named *types.Named, i *types.Interface) []st
 			}
 			if expression, ok := g.sight(name, candidate); ok {
 				found = append(found, expression)
-			} else if !g.Loader.Of(name).Standard {
+			} else if !g.Loader.Of(name).Standard || isEmpty(candidate) {
 				found = append(found, g.sightHidden(name, candidate))
 			}
 			break
 		}
 	}
 	return found
+}
+
+// isEmpty reports whether a type is a struct that holds nothing but such structs.
+func isEmpty(t types.Type) bool {
+	s, ok := t.Underlying().(*types.Struct)
+	return ok && !slices.ContainsFunc(slices.Collect(s.Fields()), func(f *types.Var) bool { return !isEmpty(f.Type()) })
 }
 
 // instances returns the forms of a type that may implement an interface. A
