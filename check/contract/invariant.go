@@ -28,14 +28,8 @@ func invariantsOf(schema *heap.Schema, text *rules.Text) []invariant {
 		t := schema.Type(id)
 		// The call may store a value of a type that is never generated there.
 		meetsAll = meetsAll || t.Kind == heap.Any || t.Kind == heap.Interface
-		for _, f := range t.Fields {
-			meet(f.Type)
-		}
-		if t.Kind == heap.Map {
-			meet(t.Key)
-		}
-		if t.Kind == heap.Pointer || t.Kind.IsContainer() {
-			meet(t.Elem)
+		for _, part := range t.PartTypes() {
+			meet(part)
 		}
 	}
 	meet(schema.In)

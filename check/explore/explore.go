@@ -213,7 +213,7 @@ var errEnough = errors.New("enough states were audited")
 func (x *exploration) audit(ctx context.Context, p *session.Process) error {
 	root := x.targets[0]
 	constrained := false
-	for id := range stateTypes(root.Schema) {
+	for _, id := range root.Schema.Reachable(root.Schema.In) {
 		constrained = constrained || slices.ContainsFunc(root.Text.Types[id], func(d subject.Directive) bool {
 			return d.Verb == subject.Invariant || d.Verb == subject.Assume
 		})

@@ -225,7 +225,7 @@ type vocabulary struct {
 
 func newVocabulary(schema *heap.Schema) vocabulary {
 	v := vocabulary{explored: schema.Type(schema.Type(schema.In).Fields[0].Type).Go, handles: map[string]heap.TypeID{}}
-	for id := range stateTypes(schema) {
+	for _, id := range schema.Reachable(schema.In) {
 		t := schema.Type(id)
 		if t.Kind == heap.Pointer && t.Go != v.explored && slices.ContainsFunc(schema.Type(t.Elem).Fields, func(f heap.Field) bool {
 			return !token.IsExported(f.Name) && !schema.Type(f.Type).Kind.IsScalar() || f.Type == id
@@ -238,31 +238,4 @@ func newVocabulary(schema *heap.Schema) vocabulary {
 
 func (v vocabulary) isExplored(t *heap.Type) bool {
 	return t.Go == v.explored || "*"+t.Go == v.explored
-}
-
-// stateTypes returns the types that a value of the explored type may reach.
-func stateTypes(schema *heap.Schema) map[heap.TypeID]bool {
-	found := map[heap.TypeID]bool{}
-	var add func(heap.TypeID)
-	add = func(id heap.TypeID) {
-		if found[id] {
-			return
-		}
-		found[id] = true
-		t := schema.Type(id)
-		for _, f := range t.Fields {
-			add(f.Type)
-		}
-		for _, impl := range t.Impls {
-			add(impl)
-		}
-		if t.Kind == heap.Map {
-			add(t.Key)
-		}
-		if t.Kind == heap.Pointer || t.Kind.IsContainer() {
-			add(t.Elem)
-		}
-	}
-	add(schema.In)
-	return found
 }
