@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/testera-go/testera/check/judge"
 	"github.com/testera-go/testera/relational/core"
 )
 
@@ -41,10 +42,10 @@ type Kind string
 const (
 	Crash     Kind = "crash" // the process died
 	Hang      Kind = "hang"
-	Panic     Kind = "panic"
-	Post      Kind = "post"
-	Invariant Kind = "invariant"
-	Modifies  Kind = "modifies"
+	Panic          = Kind(judge.Panic)
+	Post           = Kind(judge.Post)
+	Invariant      = Kind(judge.Invariant)
+	Modifies       = Kind(judge.Modifies)
 )
 
 // Report is the result for one target, or for one command of a model.

@@ -178,12 +178,17 @@ func joinReasons(first, second string) string {
 
 // stop gives the report the verdict for an error that has ended the check.
 func (r *Report) stop(ctx context.Context, err error) {
-	switch {
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		r.Verdict, r.Reason = Incomplete, "time ran out"
-	case ctx.Err() != nil:
-		r.Verdict, r.Reason = Incomplete, "interrupted"
-	default:
+	if ctx.Err() != nil {
+		r.Verdict, r.Reason = Incomplete, WhyStopped(ctx.Err())
+	} else {
 		r.Verdict, r.Reason = Errored, err.Error()
 	}
+}
+
+// WhyStopped puts the error of a context that has ended into the words of a report.
+func WhyStopped(err error) string {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return "time ran out"
+	}
+	return "interrupted"
 }

@@ -115,10 +115,8 @@ func (r *Report) conclude(ctx context.Context, err error) {
 	switch {
 	case errors.As(err, &finding):
 		r.Verdict, r.Failure = check.Failed, finding.Failure
-	case errors.Is(ctx.Err(), context.DeadlineExceeded) && err != nil:
-		r.Verdict, r.Reason = check.Incomplete, "time ran out; only the sizes shown were timed"
 	case ctx.Err() != nil && err != nil:
-		r.Verdict, r.Reason = check.Incomplete, "interrupted; only the sizes shown were timed"
+		r.Verdict, r.Reason = check.Incomplete, check.WhyStopped(ctx.Err())+"; only the sizes shown were timed"
 	case err != nil:
 		r.Verdict, r.Reason = check.Errored, err.Error()
 	case r.Inputs == 0:

@@ -114,10 +114,8 @@ func (c *checker) report(ctx context.Context, command *relational.Command, own b
 		err = c.solve(ctx, task, command, r)
 	}
 	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		r.Verdict, r.Reason = check.Incomplete, "time ran out before the solver answered"
-	case errors.Is(err, context.Canceled):
-		r.Verdict, r.Reason = check.Incomplete, "interrupted before the solver answered"
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+		r.Verdict, r.Reason = check.Incomplete, check.WhyStopped(err)+" before the solver answered"
 	case err != nil:
 		r.Verdict, r.Reason = check.Errored, err.Error()
 	}

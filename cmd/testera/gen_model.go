@@ -44,7 +44,7 @@ func genModel(cmd *cobra.Command, path string, f *genFlags) error {
 		if err := refuseFlags(cmd, "is for instances, not for clauses", "limit", "sample", "shard"); err != nil {
 			return err
 		}
-		return f.writeOne(cmd, func(w io.Writer) error { return task.WriteDIMACS(cmd.Context(), w) })
+		return writeOutput(cmd, f.path, func(w io.Writer) error { return task.WriteDIMACS(cmd.Context(), w) })
 	}
 	space, err := task.NewSpace(cmd.Context())
 	if err != nil {
@@ -57,14 +57,6 @@ func genModel(cmd *cobra.Command, path string, f *genFlags) error {
 	}
 	header := corpus.Header{Source: filepath.Base(path), Target: first.Label, Bound: max(first.Overall, 0), Contract: task.Fingerprint()}
 	return f.write(cmd, source, export.Options{Header: header})
-}
-
-// writeOne writes to the file of -o, or else to the standard output.
-func (f *genFlags) writeOne(cmd *cobra.Command, write func(io.Writer) error) error {
-	if f.path == "" {
-		return write(cmd.OutOrStdout())
-	}
-	return output.Write(f.path, func(file *os.File) error { return write(file) })
 }
 
 var instanceFile = regexp.MustCompile(`^instance-\d+\.xml$`)
@@ -105,5 +97,5 @@ func (f *genFlags) writeOnlyXML(cmd *cobra.Command, source export.Source) error 
 	case len(instances) > 1:
 		fmt.Fprintln(cmd.ErrOrStderr(), "an XML file holds one instance, and this is the first; for all of them, use --format xml -o DIRECTORY")
 	}
-	return f.writeOne(cmd, instances[0].WriteXML)
+	return writeOutput(cmd, f.path, instances[0].WriteXML)
 }

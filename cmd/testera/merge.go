@@ -1,13 +1,12 @@
 package main
 
 import (
-	"os"
+	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/testera-go/testera/check"
 	"github.com/testera-go/testera/gen/corpus"
-	"github.com/testera-go/testera/internal/output"
 )
 
 func newMergeCommand() *cobra.Command {
@@ -33,10 +32,7 @@ It refuses a shard that is missing, repeated, cut short, or from another run.`,
 			if err := refuseFlags(cmd, "is for reports, not corpora", "json", "junit"); err != nil {
 				return err
 			}
-			if path == "" {
-				return corpus.Merge(cmd.Context(), cmd.OutOrStdout(), paths)
-			}
-			return output.Write(path, func(f *os.File) error { return corpus.Merge(cmd.Context(), f, paths) })
+			return writeOutput(cmd, path, func(w io.Writer) error { return corpus.Merge(cmd.Context(), w, paths) })
 		},
 	}
 	f.add(cmd)

@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	"github.com/testera-go/testera/internal/output"
 )
 
 // terminalWidth returns 0 unless w is a terminal that understands escapes.
@@ -109,4 +111,12 @@ func (s *statusLine) while(text string, work func()) {
 		<-done
 	}
 	s.clear()
+}
+
+// writeOutput writes to the file of -o, or with none to the standard output.
+func writeOutput(cmd *cobra.Command, path string, write func(io.Writer) error) error {
+	if path == "" {
+		return write(cmd.OutOrStdout())
+	}
+	return output.Write(path, func(file *os.File) error { return write(file) })
 }
