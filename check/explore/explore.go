@@ -16,10 +16,6 @@ import (
 	"github.com/testera-go/testera/check/explore/stepper"
 	"github.com/testera-go/testera/check/session"
 	"github.com/testera-go/testera/check/worker"
-	"github.com/testera-go/testera/gen"
-	"github.com/testera-go/testera/gen/render"
-	"github.com/testera-go/testera/gen/search"
-	"github.com/testera-go/testera/gen/subject"
 )
 
 // Extension is the directory of the package that a worker must be built with.
@@ -202,51 +198,4 @@ func (x *exploration) judge(p stepper.Progress) {
 	case calls == 0:
 		r.Verdict, r.Reason = check.Vacuous, "no method could be called"
 	}
-}
-
-// leastAudited is how many valid states are looked at, however few were reached.
-const leastAudited = 200_000
-
-var errEnough = errors.New("enough states were audited")
-
-// audit counts the states that the invariants allow and that no sequence reached.
-func (x *exploration) audit(ctx context.Context, p *session.Process) error {
-	root := x.targets[0]
-	constrained := false
-	for _, id := range root.Schema.Reachable(root.Schema.In) {
-		constrained = constrained || slices.ContainsFunc(root.Text.Types[id], func(d subject.Directive) bool {
-			return d.Verb == subject.Invariant || d.Verb == subject.Assume
-		})
-	}
-	if !constrained {
-		return nil
-	}
-	a, budget := &check.Audit{}, max(leastAudited, 2*x.report.States)
-	space, err := root.Space()
-	if err == nil {
-		err = space.Each(ctx, search.Options{Workers: 1}, func(batch *gen.Batch) error {
-			part := *batch.Diagram
-			if part.Count = min(part.Count, budget); budget == 0 {
-				return errEnough
-			}
-			budget -= part.Count
-			found, err := session.Call(ctx, p, stepper.Audit, worker.Inputs{Diagram: &part, Options: batch.Options})
-			if a.Valid, a.Unreached = a.Valid+found.Valid, a.Unreached+found.Unreached; a.Example == "" && found.First != nil {
-				a.Example = render.Input(root.Schema, found.First).String()
-			}
-			if err == nil && part.Count < batch.Diagram.Count {
-				return errEnough
-			}
-			return err
-		})
-	}
-	switch a.Partial = errors.Is(err, errEnough); {
-	case err == nil || a.Partial:
-		x.report.Audit = a
-	case ctx.Err() != nil:
-		return err
-	default:
-		x.report.Notes = append(x.report.Notes, "the invariant was not audited: "+err.Error())
-	}
-	return nil
 }

@@ -1,0 +1,70 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// A climb is one target's way up through the bounds.
+type climb struct {
+	job
+	next  int
+	spent float64
+	best  *Report
+}
+
+// deepen raises the bound of whichever target has had the least time, so that
+// one with a large space does not starve the others.
+func (r *run) deepen(ctx context.Context, jobs []job, publish func(*Report) error) error {
+	var climbs []*climb
+	for _, j := range jobs {
+		climbs = append(climbs, &climb{job: j, next: r.Bound})
+	}
+	for len(climbs) > 0 {
+		c := climbs[0] // once time is up, the reports come in order
+		if ctx.Err() == nil {
+			c = slices.MinFunc(climbs, func(a, b *climb) int { return cmp.Compare(a.spent, b.spent) })
+		}
+		report, err := r.check(ctx, c.job, c.next)
+		if err != nil {
+			return err
+		}
+		c.spent += report.Seconds
+		if c.advance(ctx, report) {
+			continue
+		}
+		climbs = slices.DeleteFunc(climbs, func(other *climb) bool { return other == c })
+		if err := publish(c.best); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// advance takes in the report at the next bound, and says whether to go higher.
+func (c *climb) advance(ctx context.Context, report *Report) bool {
+	timeUp := report.Verdict == Incomplete && errors.Is(ctx.Err(), context.DeadlineExceeded)
+	switch {
+	case report.Verdict == Passed || report.Verdict == Vacuous:
+		c.best = report
+		c.next++
+		return true
+	case c.best != nil && (timeUp || report.tooLarge):
+		c.best.Reason = joinReasons(c.best.Reason, fmt.Sprintf("bound %d was not completed: %s", report.Bound, report.Reason))
+		return false
+	case c.best != nil && report.Verdict == Incomplete && c.best.Verdict == Passed:
+		report.Reason = joinReasons(report.Reason, fmt.Sprintf("bound %d passed", c.best.Bound))
+	}
+	c.best = report
+	return false
+}
+
+func joinReasons(first, second string) string {
+	if first == "" {
+		return second
+	}
+	return first + "; " + second
+}
