@@ -40,11 +40,14 @@ type Circuit struct {
 	operands []Lit
 	table    []uint32 // open-addressed set of gates; 0 is a free slot
 	gates    int
+	twins    map[int]*[2]Lit // by node
 	scratch  []Lit
 }
 
 // New returns a circuit that holds only the constants.
-func New() *Circuit { return &Circuit{ends: []uint32{0}, table: make([]uint32, 256)} }
+func New() *Circuit {
+	return &Circuit{ends: []uint32{0}, table: make([]uint32, 256), twins: map[int]*[2]Lit{}}
+}
 
 // Len returns the number of nodes.
 func (c *Circuit) Len() int { return len(c.ends) }
@@ -84,6 +87,16 @@ func (c *Circuit) Choose(cond, a, b Lit) Lit {
 		return a
 	}
 	return c.Or(c.And(cond, a), c.And(cond.Not(), b))
+}
+
+// Twin returns a literal for two that mean the same, but propagate differently.
+// Clauses assert it by way of the first, and deny it by way of the second.
+func (c *Circuit) Twin(asserted, denied Lit) Lit {
+	both := c.And(asserted, denied)
+	if operands := c.Operands(both.Node()); slices.Contains(operands, asserted) && slices.Contains(operands, denied) {
+		c.twins[both.Node()] = &[2]Lit{asserted, denied}
+	}
+	return both
 }
 
 // AtMostOne returns "no two of lits hold".

@@ -50,7 +50,8 @@ func randomFormulas(c *Circuit, random *rand.Rand) []formula {
 			{c.Choose(x.lit, y.lit, z.lit), x.table&y.table | ^x.table&z.table},
 			{c.AtMostOne(x.lit, y.lit, z.lit), ^twoOfThree},
 			{c.Count([]Lit{x.lit, y.lit, z.lit}, 3)[2], twoOfThree},
-		}[random.IntN(6)])
+			{c.Twin(c.Iff(x.lit, y.lit), c.Choose(x.lit, y.lit, y.lit.Not())), ^(x.table ^ y.table)},
+		}[random.IntN(7)])
 	}
 	return all
 }

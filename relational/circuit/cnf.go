@@ -55,7 +55,7 @@ func (c *Circuit) CNF(root Lit, named ...Lit) *CNF {
 	e.use(root)
 	for l := Lit(len(e.uses) - 1); l > True; l-- {
 		if e.uses[l] > 0 {
-			for _, operand := range c.Operands(l.Node()) {
+			for _, operand := range e.operandsOf(l) {
 				e.use(operand ^ l&1)
 			}
 		}
@@ -81,6 +81,17 @@ type encoder struct {
 }
 
 func (e *encoder) use(l Lit) { e.uses[l] = min(e.uses[l]+1, 2) }
+
+// operandsOf returns those operands of a gate through which one of its literals is defined.
+func (e *encoder) operandsOf(l Lit) []Lit {
+	operands := e.Operands(l.Node())
+	if len(operands) == 2 {
+		if twin := e.twins[l.Node()]; twin != nil {
+			return twin[l&1:][:1]
+		}
+	}
+	return operands
+}
 
 func (e *encoder) isGate(l Lit) bool { return len(e.Operands(l.Node())) > 0 }
 
@@ -108,7 +119,7 @@ func (e *encoder) assert(l Lit, done []bool) {
 	case l == False:
 		e.emit(True, nil)
 	case e.isGate(l) && !l.Negated() && e.uses[l] == 1:
-		for _, operand := range e.Operands(l.Node()) {
+		for _, operand := range e.operandsOf(l) {
 			e.assert(operand, done)
 		}
 	default:
@@ -128,7 +139,7 @@ func (e *encoder) require(head Lit, prefix []Lit, l Lit) {
 // expand is require on the operands of a gate.
 func (e *encoder) expand(head Lit, prefix []Lit, gate Lit) {
 	if !gate.Negated() {
-		for _, operand := range e.Operands(gate.Node()) {
+		for _, operand := range e.operandsOf(gate) {
 			e.require(head, prefix, operand)
 		}
 		return
@@ -154,11 +165,11 @@ func (e *encoder) width(l Lit) int {
 	if l.Negated() || e.uses[l] != 1 {
 		return 0
 	}
-	return len(e.Operands(l.Node()))
+	return len(e.operandsOf(l))
 }
 
 func (e *encoder) disjuncts(list []Lit, gate Lit) []Lit {
-	for _, operand := range e.Operands(gate.Node()) {
+	for _, operand := range e.operandsOf(gate) {
 		if l := operand.Not(); l.Negated() && e.isGate(l) && e.uses[l] == 1 {
 			list = e.disjuncts(list, l)
 		} else {

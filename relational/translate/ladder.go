@@ -108,7 +108,8 @@ func (t *Translator) compare(op core.Op, a, b ladder) circuit.Lit {
 		return t.coincide(a, b)
 	}
 	if op == core.IntEqual {
-		return t.c.And(t.compare(core.LessEq, a, b), t.compare(core.LessEq, b, a))
+		// Equality carries bounds across, and its negation strikes out single values.
+		return t.c.Twin(t.c.And(t.compare(core.LessEq, a, b), t.compare(core.LessEq, b, a)), t.coincide(a, b))
 	}
 	t.spend(len(a.values))
 	steps := make([]circuit.Lit, len(a.values))
