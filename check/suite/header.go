@@ -27,7 +27,7 @@ func (in *Inputs) Header() corpus.Header {
 	}
 	relations := t.Schema.Relations()
 	for _, clause := range t.Contract.Inputs {
-		hashFormula(hash, relations, clause.Formula)
+		core.Fingerprint(hash, clause.Formula, func(id core.RelID) string { return relations.List[id].Name })
 	}
 	return corpus.Header{
 		Source: t.Package.Path, Target: t.Name, IsType: !t.Callable, Bound: t.Schema.Bound, Contract: fmt.Sprintf("%.8x", hash.Sum(nil)),
@@ -59,27 +59,4 @@ func hashValue(w io.Writer, schema *heap.Schema, v *heap.Value) {
 	for _, part := range slices.Concat(v.Keys, v.Elems) {
 		hashValue(w, schema, &part)
 	}
-}
-
-func hashFormula(w io.Writer, relations *heap.Relations, formula *core.Node) {
-	numbers := map[any]int{} // of nodes and variables, in the order in which they are met
-	number := func(of any) int {
-		if numbers[of] == 0 {
-			numbers[of] = len(numbers) + 1
-		}
-		return numbers[of]
-	}
-	core.Walk(formula, func(n *core.Node) {
-		fmt.Fprint(w, number(n), n.Op, n.Arity, n.Value)
-		if n.Op == core.Rel {
-			fmt.Fprint(w, relations.List[n.Rel].Name)
-		}
-		for _, v := range n.Vars {
-			fmt.Fprint(w, " $", number(v))
-		}
-		for _, arg := range n.Args {
-			fmt.Fprint(w, " ", number(arg))
-		}
-		fmt.Fprintln(w)
-	})
 }

@@ -16,19 +16,7 @@ func (t *Task) Fingerprint() string {
 	for _, sig := range m.Sigs {
 		fmt.Fprintln(hash, t.most[sig], t.certain[sig], t.possible[sig])
 	}
-	nodes, vars := map[*core.Node]int{}, map[*core.Var]int{}
-	core.Walk(core.New(core.And, append([]*core.Node{goal.Formula}, m.Facts...)...), func(n *core.Node) {
-		nodes[n] = len(nodes)
-		fmt.Fprint(hash, "\n", n.Op, n.Arity, n.Rel, n.Value)
-		for _, arg := range n.Args {
-			fmt.Fprint(hash, " ", nodes[arg])
-		}
-		for _, v := range n.Vars {
-			if vars[v] == 0 {
-				vars[v] = len(vars) + 1
-			}
-			fmt.Fprint(hash, " v", vars[v])
-		}
-	})
+	whole := core.New(core.And, append([]*core.Node{goal.Formula}, m.Facts...)...)
+	core.Fingerprint(hash, whole, func(id core.RelID) string { return fmt.Sprint(" ", id) })
 	return fmt.Sprintf("%.8x", hash.Sum(nil))
 }
