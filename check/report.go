@@ -4,6 +4,7 @@ import (
 	"path"
 
 	"github.com/testera-go/testera/check/judge"
+	"github.com/testera-go/testera/gen"
 	"github.com/testera-go/testera/relational/core"
 )
 
@@ -77,10 +78,7 @@ type Report struct {
 }
 
 // Range is the values that a field or parameter took, or the scope of a type.
-type Range struct {
-	Name   string `json:"name"`
-	Values string `json:"values"`
-}
+type Range = gen.Range
 
 // Case is a coverage goal, and how many inputs met it.
 type Case struct {

@@ -87,9 +87,7 @@ func (t *trial) conduct(ctx context.Context, j job) (err error) {
 	if err != nil {
 		return err
 	}
-	for _, each := range space.Ranges() {
-		t.report.Ranges = append(t.report.Ranges, Range(each))
-	}
+	t.report.Ranges = space.Ranges()
 	for err = errExcused; errors.Is(err, errExcused); {
 		err = t.conclude(ctx, t.enumerate(ctx, space))
 	}

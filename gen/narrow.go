@@ -56,7 +56,7 @@ func (e *encoding) deduce(ctx context.Context, root lit) (analysis, error) {
 	if e.translator != nil {
 		// That an object is there, yet is not reached.
 		for _, pivot := range e.translator.Pivots() {
-			if v := e.translator.Value(last(pivot)); v.Kind == core.ObjectValue && v.Text == "" {
+			if v := e.translator.Value(pivot.Last()); v.Kind == core.ObjectValue && v.Text == "" {
 				p.Doubts = append(p.Doubts, e.And(e.present[v.Int], pivot.Lit.Not()))
 			}
 		}

@@ -61,14 +61,12 @@ func (e *encoding) outside(ctx context.Context, d *definition) ([]core.Value, er
 	}
 	var outside []core.Value
 	for _, entry := range entries {
-		if atom := e.translator.Value(last(entry)); !known[atom] {
+		if atom := e.translator.Value(entry.Last()); !known[atom] {
 			outside, known[atom] = append(outside, atom), true
 		}
 	}
 	return outside, err
 }
-
-func last(entry translate.Entry) translate.Atom { return entry.Atoms[len(entry.Atoms)-1] }
 
 // defaults returns the default range of a defined field.
 func (s *Space) defaults(d *definition) []heap.Value {
@@ -153,7 +151,7 @@ func (e *encoding) confineExtras(ctx context.Context) error {
 			return err
 		}
 		for _, entry := range entries {
-			at := slot{last(entry), d.field}
+			at := slot{entry.Last(), d.field}
 			applies[at] = e.Or(applies[at], entry.Lit)
 		}
 	}

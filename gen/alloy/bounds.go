@@ -226,5 +226,5 @@ func (b *builder) bind(id core.RelID, entries []translate.Entry) {
 }
 
 func (b *builder) last(e translate.Entry) core.Value {
-	return b.translator.Value(e.Atoms[len(e.Atoms)-1])
+	return b.translator.Value(e.Last())
 }

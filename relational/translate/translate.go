@@ -98,6 +98,9 @@ type Entry struct {
 	Lit   circuit.Lit
 }
 
+// Last returns the atom that the tuple ends in.
+func (e Entry) Last() Atom { return e.Atoms[len(e.Atoms)-1] }
+
 // Bind gives the relation that rel reads its tuples, before any formula is
 // translated. A relation that is never bound is empty. If functional is set,
 // the caller asserts elsewhere what [core.Relation.Functional] promises.
