@@ -51,7 +51,7 @@ func (silent) Error(...any) {}
 
 func ExampleModel_Explore() {
 	machine := stackModel(2).Explore(silent{})
-	fmt.Println(machine.Report.States, "states,", machine.Report.Transitions, "transitions")
+	fmt.Println(machine.States, "states,", machine.Transitions, "transitions")
 	// Output: 7 states, 12 transitions
 }
 
