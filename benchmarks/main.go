@@ -27,7 +27,9 @@ var sections = []struct {
 	{"workers", (*bench).workers},
 	{"startup", (*bench).startup},
 	{"styles", (*bench).styles},
-	{"api", (*bench).api},
+	{"interfaces", (*bench).interfaces},
+	{"corpus", (*bench).corpus},
+	{"shards", (*bench).shards},
 }
 
 func main() {

@@ -25,7 +25,9 @@ type timing struct {
 	count  int64
 }
 
-func (t timing) String() string { return fmt.Sprintf("%.2f s", t.wall.Seconds()) }
+func (t timing) String() string { return seconds(t.wall) }
+
+func seconds(d time.Duration) string { return fmt.Sprintf("%.2f s", d.Seconds()) }
 
 // over returns how many times longer t took than another.
 func (t timing) over(other timing) float64 { return t.wall.Seconds() / other.wall.Seconds() }

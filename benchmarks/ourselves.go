@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"time"
 )
 
 // limit compares one worker with generators that are written for one subject each.
@@ -103,11 +104,11 @@ func (b *bench) styles() error {
 	return nil
 }
 
-// api compares the Go API with the command, on structures other than the peers' subjects.
-func (b *bench) api() error {
+// interfaces compares the Go API with the command, on structures other than the peers' subjects.
+func (b *bench) interfaces() error {
 	b.heading("Structure", "Bound", "Inputs", "`testera check`", "`go test -count=1`", "Ratio")
 	for _, t := range []trial{
-		{subject: "avl", bound: 15}, {subject: "btree", bound: 9}, {subject: "chained", bound: 11},
+		{subject: "avl", bound: 16}, {subject: "btree", bound: 10}, {subject: "chained", bound: 12},
 		{subject: "leftist", bound: 12}, {subject: "lru", bound: 7}, {subject: "trie", bound: 9},
 	} {
 		dir, err := b.newModule(t.subject+"_api", filepath.Join(b.dir, t.subject), filepath.Join("api", t.subject))
@@ -125,5 +126,43 @@ func (b *bench) api() error {
 		}
 		b.row(t.subject, t.bound, times[0].count, times[0], times[1], times[1].over(times[0]))
 	}
+	return nil
+}
+
+// corpus compares writing inputs to a file with checking them.
+func (b *bench) corpus() error {
+	const inputs = 974_427
+	times, err := b.time(b.check("searchtree", 11, inputs), command{
+		dir: b.dir, args: []string{b.testera, "gen", "--bound", "11", "--type", "Tree", "-o", "trees.jsonl", "./searchtree"},
+	})
+	if err == nil {
+		b.heading("Search trees", "Checking `Len`", "Writing JSON Lines", "Ratio")
+		b.row(int64(inputs), times[0], times[1], times[1].over(times[0]))
+	}
+	return err
+}
+
+// shards measures how evenly 64 shards divide a run, and what they cost together.
+func (b *bench) shards() error {
+	const shards, inputs = 64, 49_698_272
+	whole, err := b.time(b.check("fibheap", 7, inputs, "--workers", "1"), b.check("fibheap", 1, 0, "--workers", "1"))
+	if err != nil {
+		return err
+	}
+	single, startup := whole[0].cpu, whole[1].cpu
+	var total, largest int64
+	var cpu time.Duration
+	for i := range shards {
+		t, err := b.check("fibheap", 7, 0, "--workers", "1", "--shard", fmt.Sprint(i, "/", shards)).once()
+		if err != nil {
+			return err
+		}
+		total, largest, cpu = total+t.count, max(largest, t.count), cpu+t.cpu-startup
+	}
+	if total != inputs {
+		return fmt.Errorf("the shards have %d inputs, not %d", total, inputs)
+	}
+	b.heading("Shards", "Largest over mean", "Processor time of one run", "Of the shards, less start-up", "Ratio")
+	b.row(shards, fmt.Sprintf("%.2fx", float64(largest)*shards/inputs), seconds(single), seconds(cpu), cpu.Seconds()/single.Seconds())
 	return nil
 }
