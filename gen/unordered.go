@@ -120,3 +120,5 @@ func (f leaders) Set(cell, i int) {
 }
 
 func (f leaders) Admits(decided int) bool { return f.prefix.Admits(min(decided, f.variables)) }
+
+func (f leaders) Lesson() [][2]int { return f.prefix.Reason() }
