@@ -78,14 +78,6 @@ func firstColumn(r *core.Node) *core.Node {
 	return r
 }
 
-// lastColumn returns the atoms that the tuples of r end in.
-func lastColumn(r *core.Node) *core.Node {
-	for r.Arity > 1 {
-		r = join(core.New(core.Univ), r)
-	}
-	return r
-}
-
 // forAll says that body holds of each atom of a set.
 func forAll(name string, set *core.Node, body func(x *core.Node) *core.Node) *core.Node {
 	v := &core.Var{Name: name, Arity: 1}

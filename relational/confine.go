@@ -154,7 +154,7 @@ func (c *confinement) image(r *core.Node, column func(*core.Node) *core.Node) *c
 			}
 			return n
 		})
-		set = lastColumn(core.Bind(core.Comprehension, []*core.Var{renamed, {Name: c.variable.Name, Arity: 1}}, c.inner[v], set, and()))
+		set = core.LastColumn(core.Bind(core.Comprehension, []*core.Var{renamed, {Name: c.variable.Name, Arity: 1}}, c.inner[v], set, and()))
 	}
 }
 
@@ -217,7 +217,7 @@ func (c *confinement) contained(a, b *core.Node, v *core.Var) *core.Node {
 	case a.IsVariable(v), a.Op == core.Product && a.Args[0].IsVariable(v):
 		return c.image(b, firstColumn)
 	case a.Op == core.Product && a.Args[1].IsVariable(v):
-		return c.image(b, lastColumn)
+		return c.image(b, core.LastColumn)
 	}
 	return c.inhabiting(b, v)
 }
@@ -244,7 +244,7 @@ func (c *confinement) inhabiting(n *core.Node, v *core.Var) *core.Node {
 		case a.IsVariable(v):
 			return c.image(b, firstColumn)
 		case b.IsVariable(v):
-			return c.image(a, lastColumn)
+			return c.image(a, core.LastColumn)
 		}
 		return cmp.Or(c.inhabiting(a, v), c.inhabiting(b, v))
 	}

@@ -140,7 +140,7 @@ func forTuples(over, r *core.Node, columns int, last bool, body func(image *core
 	}
 	column, peel := firstColumn, join
 	if last {
-		column, peel = lastColumn, func(x, r *core.Node) *core.Node { return join(r, x) }
+		column, peel = core.LastColumn, func(x, r *core.Node) *core.Node { return join(r, x) }
 	}
 	return forAll("x", column(over), func(x *core.Node) *core.Node {
 		if columns > 1 {

@@ -210,7 +210,7 @@ func (c *checker) refuseName(at site, name string, where position) {
 	if hint != "" && (where == navigated || where == called) {
 		c.slips = append(c.slips, at.Pos)
 	}
-	if hint == "" && c.contract && at.declaration {
+	if c.contract && at.declaration && (hint == "" || len(name) == 1) {
 		hint = "; for a type parameter, write the type of its values, such as Int, or else univ"
 	}
 	at.fail("unknown name %s%s", name, hint)

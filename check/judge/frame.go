@@ -3,6 +3,7 @@ package judge
 import (
 	"github.com/testera-go/testera/check/contract/rules"
 	"github.com/testera-go/testera/gen/bind"
+	"github.com/testera-go/testera/gen/heap"
 	"github.com/testera-go/testera/relational/core"
 )
 
@@ -46,16 +47,17 @@ func (c *compiler) freeze(b *bind.Binding, relations *bind.Relations, modifies *
 			for _, named := range modifies.Fields {
 				if schema.IsIndivisible(owner) && schema.HeldBy(named.Owner, named.Index) == owner {
 					id := relations.Fields[named.Owner][named.Index]
-					held := relation(id, relations.List[id].Arity, false)
-					for held.Arity > 1 {
-						held = core.New(core.Join, &core.Node{Op: core.Univ, Arity: 1}, held)
-					}
-					stayed = core.New(core.Difference, stayed, held)
+					stayed = core.New(core.Difference, stayed, core.LastColumn(relation(id, relations.List[id].Arity, false)))
 				}
 			}
 			same := &core.Node{Op: core.Equal, Args: []*core.Node{read(id, false), read(id, true)}}
 			if length, ok := relations.Lengths[id]; ok {
 				same = &core.Node{Op: core.And, Args: []*core.Node{same, {Op: core.Equal, Args: []*core.Node{read(length, false), read(length, true)}}}}
+			}
+			if t := schema.Type(f.Type); t.Kind == heap.Slice && (schema.Type(t.Elem).Kind == heap.Struct || schema.Type(t.Elem).Kind.IsContainer()) {
+				// Elements that moved are new objects, so a slice that has them has changed.
+				moved := core.New(core.Intersection, core.LastColumn(read(id, true)), relation(relations.Moved, 1, true))
+				same = core.New(core.And, same, core.New(core.No, moved))
 			}
 			formula := &core.Node{Op: core.All, Vars: []*core.Var{object}, Args: []*core.Node{stayed, same}}
 			name := schema.Type(owner).Short() + "." + f.Name

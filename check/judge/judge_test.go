@@ -112,6 +112,10 @@ func TestVerdicts(t *testing.T) {
 			in.t.records = make([]record, 3)
 			return 0
 		}, "modifies records")},
+		{name: "if modifies names it", kind: judge.Modifies, program: function(func(in *onRows) int {
+			in.t.records = make([]record, len(in.t.records))
+			return 0
+		}, "modifies nothing")},
 		{name: "fields of elements are not", kind: judge.Modifies, program: function(func(in *onRows) int {
 			clear(in.t.records)
 			return 0
@@ -157,6 +161,11 @@ func TestVerdicts(t *testing.T) {
 			return in.m.hits.Add(1)
 		}, "pre some m", "modifies meter.hits, meter.last")},
 		{name: "and no other", kind: judge.Modifies, program: function(func(in *struct{ m *meter }) int64 { return in.m.misses.Add(1) }, "pre some m", "modifies meter.hits")},
+		{name: "a struct with no name goes with its holder", inputs: 31, program: function(func(in *struct{ xs []struct{ b bool } }) int {
+			clear(in.xs)
+			return 0
+		}, "modifies xs")},
+		{name: "an interface that holds a nil pointer is not nil", kind: judge.Post, program: function(func(*onList) any { return (*cell)(nil) }, "post no result")},
 		{name: "no spare capacity", inputs: lists, program: function(func(in *struct{ xs []int }) int { return cap(in.xs) }, "post result = #xs")},
 		{name: "an assume that scribbles", inputs: lists, program: with(whenLate(func(*list) {}, "post result = #l.head.*next"), subject.Assume,
 			func(in, _ *onList) bool { in.l.head = nil; return true })},

@@ -240,10 +240,15 @@ func (a *applier) resolve(on *plan, name string) (slots []slot, valueType *plan,
 
 // holders returns the slots that hold values of a type, directly or as elements.
 func (a *applier) holders(held *plan) []slot {
+	return a.slots(func(chain []*plan) bool { return slices.Contains(chain, held) })
+}
+
+// slots returns those of the inputs whose [nesting] matches.
+func (a *applier) slots(match func(chain []*plan) bool) []slot {
 	var slots []slot
 	for _, owner := range a.inputs {
 		for i := range a.Schema.AtomFields(owner.id) {
-			if s := (slot{owner, i}); slices.Contains(nesting(s.plan()), held) {
+			if s := (slot{owner, i}); match(nesting(s.plan())) {
 				slots = append(slots, s)
 			}
 		}

@@ -35,11 +35,8 @@ func (a *applier) domain(on *plan, d *subject.Directive) error {
 	}
 	for _, s := range slots {
 		rank := a.precedence(on, s.owner)
-		switch {
-		case valueType != nil && on == a.in:
-			rank = onTargetForType
-		case valueType != nil:
-			rank = onValueType
+		if valueType != nil {
+			rank = a.rankForType(on)
 		}
 		// Unless the values are pointers, they are for what a *int or a *[]int points at.
 		if p := leaf(s.plan()); p.kind == heap.Pointer && p.elem.kind != heap.Struct && !slices.ContainsFunc(listed, isPointerOrNil) {
@@ -47,7 +44,7 @@ func (a *applier) domain(on *plan, d *subject.Directive) error {
 		}
 		use, element := domainUse{s, keys}, leaf(s.plan())
 		chain := nesting(s.plan())
-		outer := slices.IndexFunc(chain, func(p *plan) bool { return p.kind == heap.Map })
+		outer := slices.IndexFunc(chain, isMap)
 		if keys && outer < 0 {
 			return fmt.Errorf("its type is %s, and only a map has keys", a.short(s.plan()))
 		}
@@ -58,8 +55,34 @@ func (a *applier) domain(on *plan, d *subject.Directive) error {
 			return err
 		}
 	}
+	if valueType == nil || keys {
+		return nil
+	}
+	for _, s := range a.keyedBy(valueType) {
+		if err := a.give(domainUse{s, true}, valueType, a.rankForType(on), d, listed); err != nil {
+			return err
+		}
+	}
 	return nil
 }
+
+// rankForType is the precedence of a domain for every value of a named type.
+func (a *applier) rankForType(on *plan) precedence {
+	if on == a.in {
+		return onTargetForType
+	}
+	return onValueType
+}
+
+// keyedBy returns the slots whose outermost map, unless it is a set, has keys of a type.
+func (a *applier) keyedBy(key *plan) []slot {
+	return a.slots(func(chain []*plan) bool {
+		outer := slices.IndexFunc(chain, isMap)
+		return outer >= 0 && !chain[outer].isSet && chain[outer].key == key
+	})
+}
+
+func isMap(p *plan) bool { return p.kind == heap.Map }
 
 func isPointerOrNil(c subject.Constant) bool {
 	return c.Value == nil || reflect.TypeOf(c.Value).Kind() == reflect.Pointer

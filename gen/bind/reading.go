@@ -97,13 +97,15 @@ func (m *Mirror) atom(p *plan, at unsafe.Pointer, address uint64) eval.Atom {
 		if p.isZero(at) {
 			return eval.None
 		}
-		// Two are the same atom if they are the same func, channel or error.
-		return m.evaluator.Intern(core.Value{Kind: core.ObjectValue, Int: -2 - int64(p.id), Text: string(p.bytes(at))})
+		return m.opaque(p, at)
 	case heap.Interface, heap.Any:
 		inner := m.binding.held(p, at)
 		switch {
 		case inner.plan == nil:
 			return eval.None
+		case inner.plan.kind == heap.Pointer && loadPointer(inner.at) == nil:
+			// As in Go, an interface that holds a nil pointer is not nil.
+			return m.opaque(inner.plan, inner.at)
 		case inner.plan.kind == heap.Pointer, p.kind == heap.Any && (inner.plan.kind.IsScalar() || inner.plan.kind == heap.Opaque):
 			return m.atom(inner.plan, inner.at, 0)
 		case inner.plan.direct:
@@ -112,6 +114,11 @@ func (m *Mirror) atom(p *plan, at unsafe.Pointer, address uint64) eval.Atom {
 		return m.reach(inner.plan, inner.at, uint64(uintptr(inner.at)))
 	}
 	return m.reach(p, at, address)
+}
+
+// opaque returns an atom with no fields. Two are the same if they are the same func, channel or error.
+func (m *Mirror) opaque(p *plan, at unsafe.Pointer) eval.Atom {
+	return m.evaluator.Intern(core.Value{Kind: core.ObjectValue, Int: -2 - int64(p.id), Text: string(p.bytes(at))})
 }
 
 // reach returns the atom of an object, and queues it if this pass has not met it.

@@ -140,6 +140,7 @@ var samples = []sample{
 		p atomic.Pointer[record]
 	}](), 3, 2 * 3, true},
 	{"no implementation", shapes, target[struct{ w io.Writer }](), 2, 1, true},
+	{"domain of a key type", shapes, target[struct{ m map[colour]colour }](ranged("colour", 7, 7)), 2, 2, false},
 	{"time", shapes, target[struct{ t time.Time }](), 2, 3, true},
 	{"map", shapes, target[struct{ m map[int]bool }](), 2, 1 + 3*2 + 3*4, false},
 	{"set", shapes, target[struct{ m map[string]struct{} }](listed("m", "x", "y")), 2, 4, false},

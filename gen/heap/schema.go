@@ -123,11 +123,12 @@ func (s *Schema) IsSet(id TypeID) bool {
 	return t.Kind == Map && s.Type(t.Elem).Kind == Struct && len(s.Type(t.Elem).Fields) == 0
 }
 
-// IsIndivisible reports whether a struct type is one value to its users, so that
-// to let a field of the type change is to let that value's own fields change.
+// IsIndivisible reports whether a struct type is one value to its users, or has
+// no name under which to list its fields, so that to let a field of the type
+// change is to let that value's own fields change.
 func (s *Schema) IsIndivisible(id TypeID) bool {
 	t := s.Type(id)
-	return t.Kind == Struct && (t.Package == "sync/atomic" || t.Package == "time")
+	return t.Kind == Struct && (t.Name == "" || t.Package == "sync/atomic" || t.Package == "time")
 }
 
 // HeldBy returns the type of one of the [Schema.AtomFields] of a type, or of its elements if it is a container.

@@ -44,3 +44,11 @@ func NewNumber(i int64) *Node { return &Node{Op: Number, Value: Int(i)} }
 
 // NewEmpty returns the relation with no tuples.
 func NewEmpty(arity int) *Node { return &Node{Op: Empty, Arity: arity} }
+
+// LastColumn returns the atoms that the tuples of r end in.
+func LastColumn(r *Node) *Node {
+	for r.Arity > 1 {
+		r = New(Join, New(Univ), r)
+	}
+	return r
+}
