@@ -12,11 +12,12 @@
 //	}
 //
 // Keys are kept whole, so no state is lost to a collision of hashes. A state
-// costs its key and about 50 bytes, none of which the garbage collector scans.
+// costs its key and about 70 bytes, none of which the garbage collector scans.
 package reach
 
 import (
 	"bytes"
+	"encoding/binary"
 	"hash/maphash"
 	"iter"
 	"math"
@@ -53,15 +54,17 @@ type Search struct {
 }
 
 type record struct {
-	chunk, start, end uint32
-	parent            State
-	step              Step
-	depth             int32
+	chunk, start uint32
+	parent       State
+	step         Step
+	depth        int32
 }
 
 type slot struct {
 	hash uint32
 	next State // 1 more than the state, so that 0 is an empty slot
+	// The key is at start in chunk, after its length. Going by way of the record would miss the cache once more.
+	chunk, start uint32
 }
 
 const (
@@ -98,7 +101,7 @@ func (s *Search) Add(from State, step Step, key []byte) (to State, isNew bool) {
 	r := s.keep(key)
 	r.parent, r.step, r.depth = from, step, int32(depth)
 	s.records = append(s.records, r)
-	*at = slot{hash, State(len(s.records))}
+	*at = slot{hash, State(len(s.records)), r.chunk, r.start}
 	return at.next - 1, true
 }
 
@@ -134,7 +137,12 @@ func (s *Search) Truncated() bool { return s.truncated }
 // Key returns a state's key. The caller must not change it.
 func (s *Search) Key(state State) []byte {
 	r := &s.records[state]
-	return s.chunks[r.chunk][r.start:r.end:r.end]
+	return s.keyAt(r.chunk, r.start)
+}
+
+func (s *Search) keyAt(chunk, start uint32) []byte {
+	length, n := binary.Uvarint(s.chunks[chunk][start:])
+	return s.chunks[chunk][int(start)+n:][:length:length]
 }
 
 // Depth returns the number of steps from a start state.
@@ -162,7 +170,7 @@ func (s *Search) probe(hash uint32, key []byte) *slot {
 	mask := uint32(len(s.slots) - 1)
 	for i := hash & mask; ; i = (i + 1) & mask {
 		at := &s.slots[i]
-		if at.next == 0 || at.hash == hash && bytes.Equal(s.Key(at.next-1), key) {
+		if at.next == 0 || at.hash == hash && bytes.Equal(s.keyAt(at.chunk, at.start), key) {
 			return at
 		}
 	}
@@ -186,14 +194,14 @@ func (s *Search) grow() {
 
 // keep copies a key into the chunks. They start small, since most searches are.
 func (s *Search) keep(key []byte) record {
-	last := len(s.chunks) - 1
-	if last < 0 || len(s.chunks[last])+len(key) > cap(s.chunks[last]) {
-		size := max(min(s.keyBytes, lastChunk), firstChunk, len(key))
+	last, room := len(s.chunks)-1, binary.MaxVarintLen64+len(key)
+	if last < 0 || len(s.chunks[last])+room > cap(s.chunks[last]) {
+		size := max(min(s.keyBytes, lastChunk), firstChunk, room)
 		s.chunks = append(s.chunks, make([]byte, 0, size))
 		last++
 	}
 	start := len(s.chunks[last])
-	s.chunks[last] = append(s.chunks[last], key...)
+	s.chunks[last] = append(binary.AppendUvarint(s.chunks[last], uint64(len(key))), key...)
 	s.keyBytes += len(key)
-	return record{chunk: uint32(last), start: uint32(start), end: uint32(start + len(key))}
+	return record{chunk: uint32(last), start: uint32(start)}
 }

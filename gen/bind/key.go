@@ -145,7 +145,7 @@ func (k *keyer) contents(p *plan, at unsafe.Pointer) {
 		k.uint(uint64(len(*(*string)(at))))
 		k.out = append(k.out, *(*string)(at)...)
 	case heap.Pointer:
-		k.pointer(located{p.elem, loadPointer(at)})
+		k.uint(k.pointer(located{p.elem, loadPointer(at)}))
 	case heap.Struct:
 		k.fields(p, at)
 	case heap.Array:
@@ -163,32 +163,39 @@ func (k *keyer) contents(p *plan, at unsafe.Pointer) {
 	}
 }
 
-func (k *keyer) pointer(target located) {
-	if target.at == nil {
-		k.out = append(k.out, 0)
-	} else if k.mention(target.identity()) {
-		k.queue = append(k.queue, target)
-		k.count(target.plan, 1)
+// pointer returns what to write for one, as [keyer.mention] does, or 0 for nil.
+func (k *keyer) pointer(target located) uint64 {
+	switch {
+	case target.at == nil:
+		return 0
+	case k.glancing:
+		return uint64(max(k.numbers.get(target.identity()), 1))
 	}
+	if number := k.numbers.put(target.identity(), uint32(len(k.numbers.used)+2)); number != 0 {
+		return uint64(number)
+	}
+	k.queue = append(k.queue, target)
+	k.count(target.plan, 1)
+	return 1
 }
 
 // fields spares the commonest kinds the calls that [keyer.part] would make.
 func (k *keyer) fields(p *plan, first unsafe.Pointer) {
+	out := k.out
 	for i, f := range p.fields {
 		switch at := unsafe.Add(first, f.offset); {
 		case k.ignored != nil && k.ignored[slot{p, i}]:
-		case f.pointedAt:
-			k.part(f.plan, at)
-		case f.kind == heap.Int || f.kind == heap.Bool:
-			k.out = binary.AppendVarint(k.out, f.loadInt(at))
-		case f.kind != heap.Pointer:
-			k.part(f.plan, at)
-		case loadPointer(at) == nil:
-			k.out = append(k.out, 0)
+		case !f.pointedAt && f.kind == heap.Pointer:
+			out = binary.AppendUvarint(out, k.pointer(located{f.elem, loadPointer(at)}))
+		case !f.pointedAt && (f.kind == heap.Int || f.kind == heap.Bool):
+			out = binary.AppendVarint(out, f.loadInt(at))
 		default:
-			k.pointer(located{f.elem, loadPointer(at)})
+			k.out = out
+			k.part(f.plan, at)
+			out = k.out
 		}
 	}
+	k.out = out
 }
 
 func (k *keyer) slice(p *plan, header *sliceHeader) {

@@ -46,6 +46,7 @@ type Mirror struct {
 	pass  uint64
 	queue []eval.Atom
 	moves []move
+	words [2]wordPlace // for a key and a value
 }
 
 // A state is the tables, before or after the call, that formulas read.
@@ -59,13 +60,15 @@ type state struct {
 type sigTables struct {
 	sig *eval.Table
 	// columns are the fields that are read, or that lead to other objects.
-	// The first of them are words, and the rest others.
+	// They are the words and then the others.
 	columns, words, others []column
 }
 
 type column struct {
 	field
 	table, lengths *eval.Table
+	class          class
+	isLong         bool // whether it has 64 bits
 }
 
 // An object is what has an atom of its own.
@@ -185,7 +188,7 @@ func (m *Mirror) findTables(s *state) {
 		}
 		for i, f := range fields {
 			if table := m.fieldTable(s, p, i); !f.isBlank && (table != nil || !f.kind.IsScalar() && f.kind != heap.Opaque) {
-				if c := (column{f, table, m.lengthTable(s, p, i)}); c.isWord() {
+				if c := (column{f, table, m.lengthTable(s, p, i), classOf(f.plan), f.size == 8}); c.class != noWord {
 					t.words = append(t.words, c)
 				} else {
 					t.others = append(t.others, c)
@@ -308,8 +311,8 @@ func (m *Mirror) Results(v *Values) bool {
 	if m.allScalars {
 		for i := range m.results {
 			c := &m.results[i]
-			if at := unsafe.Add(v.Out, c.offset); c.kind == heap.Int && c.size == 8 && !c.unsigned {
-				c.table.Set(m.out, m.evaluator.Int(*(*int64)(at)))
+			if at := unsafe.Add(v.Out, c.offset); c.class == signed {
+				c.table.Set(m.out, m.evaluator.Int(c.load(at)))
 			} else {
 				c.table.Set(m.out, m.atom(c.plan, at, 0))
 			}

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"reflect"
 	"unsafe"
 
 	"github.com/testera-go/testera/gen/heap"
@@ -218,6 +219,10 @@ func (m *Mirror) mapping(p *plan, at unsafe.Pointer, table *eval.Table, owner ev
 	if table == nil && p.key.kind.IsScalar() && (p.isSet || p.elem.kind.IsScalar()) {
 		return
 	}
+	if classOf(p.key) != noWord && (p.isSet || classOf(p.elem) != noWord) {
+		m.wordMapping(p, at, table, owner)
+		return
+	}
 	entries := p.entries(at)
 	var row []eval.Entry
 	if table != nil {
@@ -247,6 +252,46 @@ func (m *Mirror) mapping(p *plan, at unsafe.Pointer, table *eval.Table, owner ev
 			row[i] = entry
 		}
 	}
+}
+
+// wordMapping reads a map whose keys and values need no copies of their own, since no atom stands for one.
+func (m *Mirror) wordMapping(p *plan, at unsafe.Pointer, table *eval.Table, owner eval.Atom) {
+	whole, row := p.value(at), []eval.Entry(nil)
+	n := whole.Len()
+	if table != nil {
+		row = table.Row(owner, n)
+	}
+	keyAt, valueAt := m.words[0].place(p.key), m.words[1].place(p.elem)
+	key, value := p.key.value(keyAt), p.elem.value(valueAt)
+	var iter reflect.MapIter
+	iter.Reset(whole)
+	for i := 0; i < n && iter.Next(); i++ {
+		key.SetIterKey(&iter)
+		entry := eval.Entry{Value: m.atom(p.key, keyAt, 0)}
+		if !p.isSet {
+			value.SetIterValue(&iter)
+			if atom := m.atom(p.elem, valueAt, 0); entry.Value != eval.None {
+				entry = eval.Entry{Key: entry.Value, Value: atom}
+			}
+		}
+		if row != nil {
+			row[i] = entry
+		}
+	}
+	m.words = [2]wordPlace{}
+}
+
+// A wordPlace has room for a pointer or for a number, which the collector must not take for one.
+type wordPlace struct {
+	pointer unsafe.Pointer
+	number  int64
+}
+
+func (w *wordPlace) place(p *plan) unsafe.Pointer {
+	if p.kind == heap.Pointer {
+		return unsafe.Pointer(&w.pointer)
+	}
+	return unsafe.Pointer(&w.number)
 }
 
 // virtualAddress makes up an address for a value that has none.

@@ -17,8 +17,9 @@ const lowAtoms = 64
 
 // A reading is what a field held when it was last written to its table.
 type reading struct {
-	bits int64
-	atom eval.Atom
+	bits     int64
+	atom     eval.Atom
+	isObject bool
 	// lasting is set if the same bits will give the same atom after another call.
 	lasting bool
 }
@@ -29,10 +30,41 @@ type readings struct {
 	byAtom [lowAtoms][]reading
 	// written has the objects that the tables have fields of, and is 0 if nothing is to be kept.
 	written uint64
+	// scratch is for an object whose readings are not kept.
+	scratch []reading
 }
 
-func (c *column) isWord() bool {
-	return c.kind == heap.Pointer || c.kind == heap.Int || c.kind == heap.Bool
+// A class says how the bits of a column become an atom.
+type class uint8
+
+const (
+	noWord class = iota
+	signed
+	unsigned
+	truth
+	reference
+)
+
+func classOf(p *plan) class {
+	switch {
+	case p.kind == heap.Pointer:
+		return reference
+	case p.kind == heap.Bool:
+		return truth
+	case p.kind != heap.Int:
+		return noWord
+	case p.unsigned:
+		return unsigned
+	}
+	return signed
+}
+
+// load is [plan.loadInt] without a look at the plan for the commonest size.
+func (c *column) load(at unsafe.Pointer) int64 {
+	if c.isLong {
+		return *(*int64)(at)
+	}
+	return c.loadInt(at)
 }
 
 // clearChanging readies the tables for another state after a call.
@@ -73,54 +105,51 @@ func (m *Mirror) settle(met uint64) {
 }
 
 // readWords reads the word columns of an object.
-func (m *Mirror) readWords(atom eval.Atom, at unsafe.Pointer, columns []column) {
-	if m.readings.written>>atom&1 == 0 || !m.state.isAfter || atom == m.out {
-		m.readWordsAnew(atom, at, columns)
-		return
-	}
-	last := m.readings.byAtom[atom%lowAtoms][:len(columns)]
+func (m *Mirror) readWords(owner eval.Atom, first unsafe.Pointer, columns []column) {
+	last := m.readings.of(owner, len(columns), m.state.isAfter && owner != m.out)
 	for i := range columns {
 		c, r := &columns[i], &last[i]
-		if word := c.loadInt(unsafe.Add(at, c.offset)); word != r.bits || !r.lasting {
-			*r = m.readWord(atom, at, c)
-		} else if c.kind == heap.Pointer && word != 0 {
-			if o := &m.objects[r.atom]; o.pass != m.pass {
-				o.at, o.pass, m.queue = o.home, m.pass, append(m.queue, r.atom)
+		at := unsafe.Add(first, c.offset)
+		word := c.load(at)
+		if word == r.bits && r.lasting {
+			if r.isObject {
+				if o := &m.objects[r.atom]; o.pass != m.pass {
+					o.at, o.pass, m.queue = o.home, m.pass, append(m.queue, r.atom)
+				}
 			}
+			continue
 		}
+		atom, isObject, lasting := eval.None, false, true
+		switch {
+		case c.class == signed:
+			atom = m.evaluator.Int(word)
+		case c.class == truth:
+			atom = m.truths[word&1]
+		case c.class == unsigned:
+			atom = m.atom(c.plan, at, 0)
+		case word != 0:
+			target := loadPointer(at)
+			atom, isObject = m.reach(c.elem, target, uint64(uintptr(target))), true
+			lasting = m.objects[atom].home == target
+		}
+		if c.table != nil {
+			c.table.Set(owner, atom)
+		}
+		*r = reading{word, atom, isObject, lasting && atom < m.ready.atom}
 	}
 }
 
-func (m *Mirror) readWordsAnew(atom eval.Atom, at unsafe.Pointer, columns []column) {
-	if !m.state.isAfter || atom >= lowAtoms {
-		for i := range columns {
-			m.readWord(atom, at, &columns[i])
+// of returns n readings for an object, none of which lasts unless they were kept.
+func (r *readings) of(owner eval.Atom, n int, keep bool) []reading {
+	slot := &r.scratch
+	if keep && owner < lowAtoms {
+		if slot = &r.byAtom[owner]; r.written>>owner&1 != 0 {
+			return (*slot)[:n]
 		}
-		return
 	}
-	last := m.readings.byAtom[atom][:0]
-	for i := range columns {
-		last = append(last, m.readWord(atom, at, &columns[i]))
+	if cap(*slot) < n {
+		*slot = make([]reading, n)
 	}
-	m.readings.byAtom[atom] = last
-}
-
-func (m *Mirror) readWord(owner eval.Atom, at unsafe.Pointer, c *column) reading {
-	at = unsafe.Add(at, c.offset)
-	r := reading{bits: c.loadInt(at), lasting: true}
-	switch {
-	case c.kind == heap.Int && !c.unsigned:
-		r.atom = m.evaluator.Int(r.bits)
-	case c.kind != heap.Pointer:
-		r.atom = m.atom(c.plan, at, 0)
-	case r.bits != 0:
-		target := loadPointer(at)
-		r.atom = m.reach(c.elem, target, uint64(uintptr(target)))
-		r.lasting = m.objects[r.atom].home == target
-	}
-	if c.table != nil {
-		c.table.Set(owner, r.atom)
-	}
-	r.lasting = r.lasting && r.atom < m.ready.atom
-	return r
+	clear((*slot)[:n])
+	return (*slot)[:n]
 }

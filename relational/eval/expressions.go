@@ -157,10 +157,11 @@ func (c *compiler) reach(t *term, own *spill) func() set {
 	if fields == nil {
 		return func() set { return search(seed()) }
 	}
+	quick := &closure{fields: fields}
 	return func() set {
 		from := seed()
 		if from.high == nil {
-			if low, ok := reachNarrow(from.low, fields); ok {
+			if low, ok := quick.reach(from.low); ok {
 				return set{low: low}
 			}
 		}

@@ -67,11 +67,24 @@ func (c *compiler) conjunction(terms []*term, want bool) func() bool {
 
 func (c *compiler) compareNumbers(t *term, want bool) func() bool {
 	i, j, e := c.number(t.args[0]), c.number(t.args[1]), c.e
+	left, right := t.args[0], t.args[1]
 	switch t.op {
 	case core.IntEqual:
 		return func() bool { return (i() == j()) == want }
 	case core.LessEq:
-		i, j, want = j, i, !want
+		i, j, left, right, want = j, i, right, left, !want
+	}
+	if left.op == core.Total && right.op == core.Total {
+		a, f := fieldOfSlot(left.args[0])
+		if b, g := fieldOfSlot(right.args[0]); a != nil && b != nil {
+			return func() bool {
+				x, y := e.numbers[f.Get(*a)], e.numbers[g.Get(*b)]
+				if x.isPlain() {
+					return (x < y) == want
+				}
+				return e.less(x, y) == want
+			}
+		}
 	}
 	return func() bool {
 		x, y := i(), j()
@@ -91,6 +104,10 @@ func (c *compiler) testAtom(t *term, want bool) func() bool {
 	case t.op == opIsInt:
 		return func() bool { return e.isInt(a()) == want }
 	case t.op == core.Equal && t.args[1].lone:
+		x, f := fieldOfSlot(t.args[0])
+		if y, g := fieldOfSlot(t.args[1]); x != nil && y != nil {
+			return func() bool { return (f.Get(*x) == g.Get(*y)) == want }
+		}
 		b := c.atom(t.args[1])
 		return func() bool { return (a() == b()) == want }
 	case t.op == core.In:

@@ -50,19 +50,52 @@ func (n *narrow) ownersOf(value int) (owners uint64) {
 	return owners
 }
 
-// reachNarrow returns some atoms and all that the fields lead to, unless a field is not narrow.
-func reachNarrow(from uint64, fields []*Table) (reached uint64, ok bool) {
-	for _, field := range fields {
-		if field.wide {
+// A closure follows some narrow fields. It keeps what each atom leads to for as
+// long as they do not change, since one shape is met under many values.
+type closure struct {
+	fields  []*Table
+	version uint64
+	// known has the atoms for which reached is right.
+	known   uint64
+	reached [64]uint64
+}
+
+// reach returns some atoms and all that the fields lead to, unless a field is not narrow.
+func (c *closure) reach(from uint64) (reached uint64, ok bool) {
+	var version uint64
+	for _, field := range c.fields {
+		if version += field.version; field.wide {
 			return 0, false
 		}
 	}
-	for reached = from; from != 0; reached |= from {
-		var next uint64
-		for _, field := range fields {
-			next |= field.narrow.image(from)
+	if version != c.version {
+		c.version, c.known = version, 0
+	}
+	for ; from != 0; from &^= reached {
+		atom := lowest(from)
+		if c.known>>atom&1 == 0 {
+			c.known, c.reached[atom] = c.known|1<<atom, c.search(atom)
 		}
-		from = next &^ reached
+		reached |= c.reached[atom]
 	}
 	return reached, true
+}
+
+func (c *closure) search(atom int) uint64 {
+	reached := uint64(1<<None | 1<<atom)
+	if len(c.fields) == 1 {
+		values := &c.fields[0].narrow.values
+		for at := values[atom&63] & 63; reached>>at&1 == 0; at = values[at] & 63 {
+			reached |= 1 << at
+		}
+		return reached &^ (1 << None)
+	}
+	for pending := uint64(1) << atom; pending != 0; {
+		var next uint64
+		for _, field := range c.fields {
+			next |= 1 << (field.narrow.values[lowest(pending)] & 63)
+		}
+		pending, reached = pending&(pending-1)|next&^reached, reached|next
+	}
+	return reached &^ (1 << None)
 }
