@@ -39,6 +39,8 @@ type Judge struct {
 
 	valid, pre, panics, cases []clause
 	post, invariants          []clause
+	// allInvariants is a quick test of them together.
+	allInvariants func() bool
 	// unchanged is post for a call that changed nothing: it reads only the
 	// results from the state after the call.
 	unchanged []clause
@@ -83,6 +85,11 @@ func New(b *bind.Binding, r *rules.Rules) (*Judge, error) {
 	if j.valid, j.pre = c.compile(r.Valid...), c.compile(r.Pre...); c.err != nil {
 		return nil, c.err
 	}
+	var invariants []*eval.Formula
+	for _, invariant := range j.invariants {
+		invariants = append(invariants, invariant.Formula)
+	}
+	j.allInvariants = c.evaluator.Conjoin(invariants)
 	j.hasFormulas = len(c.reads) > 0
 	j.mirror = b.NewMirror(c.evaluator, relations, c.reads)
 	return j, nil
@@ -304,6 +311,9 @@ func (j *Judge) judgeChange(t *trial) bool {
 	}
 	if broken != nil || t.err != nil {
 		return false
+	}
+	if len(invariants) > 1 && j.allInvariants() {
+		invariants = nil
 	}
 	// An assert outranks the rest, but runs last since it may change the state.
 	if broken, t.err = first(invariants, false); broken != nil {

@@ -51,10 +51,11 @@ type Mirror struct {
 
 // A state is the tables, before or after the call, that formulas read.
 type state struct {
-	reads   map[core.RelID]*eval.Table
-	tables  []*eval.Table
-	byType  []*sigTables
-	isAfter bool
+	reads map[core.RelID]*eval.Table
+	// fields are the tables that have one atom for each owner, and others are the rest.
+	fields, others []*eval.Table
+	byType         []*sigTables
+	isAfter        bool
 }
 
 type sigTables struct {
@@ -141,8 +142,12 @@ func (b *Binding) NewMirror(e *eval.Evaluator, relations *Relations, reads []eva
 			s = &m.after
 		}
 		if s.reads[read.Rel] == nil {
-			s.reads[read.Rel] = e.Table(read)
-			s.tables = append(s.tables, e.Table(read))
+			table := e.Table(read)
+			if s.reads[read.Rel] = table; table.IsField() {
+				s.fields = append(s.fields, table)
+			} else {
+				s.others = append(s.others, table)
+			}
 		}
 	}
 	m.moved = m.after.reads[relations.Moved]
@@ -217,17 +222,19 @@ func (m *Mirror) lengthTable(s *state, owner *plan, index int) *eval.Table {
 }
 
 func (m *Mirror) clear(s *state) {
-	for _, table := range s.tables {
+	for _, table := range s.fields {
 		table.Clear()
 	}
-	if s.isAfter {
+	if m.clearOthers(s); s.isAfter {
 		m.readings.written = 0
-		m.addResults()
 	}
 }
 
-func (m *Mirror) addResults() {
-	if sig := m.tablesOf(&m.after, m.binding.out).sig; sig != nil {
+func (m *Mirror) clearOthers(s *state) {
+	for _, table := range s.others {
+		table.Clear()
+	}
+	if sig := m.tablesOf(s, m.binding.out).sig; sig != nil && s.isAfter {
 		sig.Add(m.out)
 	}
 }

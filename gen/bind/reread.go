@@ -75,20 +75,15 @@ func (m *Mirror) clearChanging() {
 	}
 	// The atom of a new object may be that of another type next time.
 	m.erase(m.readings.written >> m.ready.atom << m.ready.atom)
-	for _, table := range m.after.tables {
-		if !table.IsField() {
-			table.Clear()
-		}
-	}
-	m.addResults()
+	m.clearOthers(&m.after)
 }
 
 // erase takes the fields of some objects out of the tables.
 func (m *Mirror) erase(atoms uint64) {
 	for m.readings.written &^= atoms; atoms != 0; atoms &= atoms - 1 {
 		atom := eval.Atom(bits.TrailingZeros64(atoms))
-		for _, table := range m.after.tables {
-			if table.IsField() && table.Get(atom) != eval.None {
+		for _, table := range m.after.fields {
+			if table.Get(atom) != eval.None {
 				table.Set(atom, eval.None)
 			}
 		}

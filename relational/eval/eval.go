@@ -54,6 +54,7 @@ type Formula struct {
 	node *core.Node
 	// Both are false where the formula is undefined. fails is nil if it never is.
 	holds, fails func() bool
+	tables       []*Table
 }
 
 // Compile prepares a formula that has no free variables. It returns a
@@ -66,11 +67,31 @@ func (e *Evaluator) Compile(n *core.Node) (*Formula, error) {
 		e.lowering = newLowering(e)
 		return nil, l.err
 	}
-	f := &Formula{e: e, node: n, holds: newCompiler(e, e.lasting, holds).formula(holds)}
+	f := &Formula{e: e, node: n, tables: holds.tables, holds: newCompiler(e, e.lasting, holds).formula(holds)}
 	if l.isPartial(n) {
 		f.fails = newCompiler(e, e.lasting, fails).formula(fails)
 	}
 	return f, nil
+}
+
+// Conjoin returns a quick test that some formulas all hold, which remembers its
+// answers for them together. If it says no, [Formula.Holds] tells which and why.
+func (e *Evaluator) Conjoin(formulas []*Formula) func() bool {
+	var tables []*Table
+	for _, f := range formulas {
+		for _, table := range f.tables {
+			if !slices.Contains(tables, table) {
+				tables = append(tables, table)
+			}
+		}
+	}
+	all := &Formula{e: e, holds: newMemory(e, tables, func() bool {
+		return !slices.ContainsFunc(formulas, func(f *Formula) bool { return !f.holds() })
+	}).recall}
+	return func() bool {
+		holds, _ := all.Holds()
+		return holds
+	}
 }
 
 // Reads returns the tables on which the formula depends. No others need filling.

@@ -136,7 +136,8 @@ func (w *world) comparisonOfFields() *core.Node {
 			core.New(core.Difference, a, pick(b, core.New(core.Product, filter(), filter()))),
 			core.New(core.DomainRestrict, filter(), a), core.New(core.RangeRestrict, a, filter()))
 	}
-	a := pick(field(), vary(field()))
+	limited := func() *core.Node { return pick(field(), core.New(core.DomainRestrict, filter(), field())) }
+	a := pick(field(), vary(field()), core.New(core.Join, core.New(core.Transpose, limited()), limited()))
 	return pick(core.New(core.In, a, vary(a)), core.New(core.In, vary(a), a), core.New(core.Equal, vary(a), vary(a)))
 }
 
@@ -187,11 +188,15 @@ func TestAgreesWithReference(t *testing.T) {
 		for _, n := range nodes {
 			formulas = append(formulas, w.compile(t, n))
 		}
+		both := w.Conjoin(formulas[2:])
 		for step := range 10 {
 			for _, r := range w.reads {
 				if step == 0 || w.Rand.IntN(4) == 0 {
 					w.change(r)
 				}
+			}
+			if want := w.Decide(nodes[2]) == reference.True && w.Decide(nodes[3]) == reference.True; both() != want {
+				t.Fatalf("seed %d: the conjunction should be %v in %v", seed, want, w.Instance)
 			}
 			for i, f := range formulas {
 				got, want := decide(f), w.Decide(nodes[i])

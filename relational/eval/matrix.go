@@ -101,6 +101,9 @@ func (c *compiler) compareWhole(t *term, want bool) func() bool {
 func (c *compiler) matrix(t *term) func() *matrix {
 	return compiled(c, c.own.matrices, c.lasting.matrices, t, func(t *term) func() *matrix {
 		m := new(matrix)
+		if paired := c.pairedFields(t, m); paired != nil {
+			return paired
+		}
 		switch op := core.Op(t.n); op {
 		case core.Rel:
 			return func() *matrix { return m.load(t.table, anyAtom) }
@@ -125,6 +128,41 @@ func (c *compiler) matrix(t *term) func() *matrix {
 			return func() *matrix { return m.combine(op, a(), b()) }
 		}
 	})
+}
+
+// pairedFields compiles ~f.g for two fields, which is how most abstractions
+// relate what objects hold, to one pass over the objects. It returns nil for another term.
+func (c *compiler) pairedFields(t *term, m *matrix) func() *matrix {
+	if core.Op(t.n) != core.Join || core.Op(t.args[0].n) != core.Transpose {
+		return nil
+	}
+	var fields [2]*Table
+	var limits []func() set
+	for i, side := range []*term{t.args[0].args[0], t.args[1]} {
+		for ; core.Op(side.n) == core.DomainRestrict; side = side.args[1] {
+			limits = append(limits, c.lowAtoms(side.args[0]))
+		}
+		if fields[i] = side.table; side.table == nil {
+			return nil
+		}
+	}
+	return func() *matrix {
+		if fields[0].wide || fields[1].wide {
+			return nil
+		}
+		from, to := &fields[0].narrow, &fields[1].narrow
+		owners := from.owners
+		for _, limit := range limits {
+			owners &= limit().low
+		}
+		for m.reset(0); owners != 0; owners &= owners - 1 {
+			if key := from.values[lowest(owners)] & 63; Atom(key) != None {
+				m.domain |= 1 << key
+				m.rows[key] |= 1 << (to.values[lowest(owners)] & 63) &^ (1 << None)
+			}
+		}
+		return m
+	}
 }
 
 var anyAtom = set{low: ^uint64(1 << None)}
