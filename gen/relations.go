@@ -67,7 +67,7 @@ func (e *encoding) bindField(rel *core.Node, functional bool, fields []row) {
 			continue
 		}
 		for i, part := range place.Parts {
-			switch key, ok := e.keyOf(place, i); {
+			switch key, ok := e.keyOf(field.place, i); {
 			case !ok || e.present[part] == circuit.False:
 			case functional:
 				rows = append(rows, row{append(slices.Clip(field.key), key), part, true})
@@ -95,7 +95,7 @@ func (e *encoding) bindField(rel *core.Node, functional bool, fields []row) {
 			continue
 		}
 		for j, choice := range e.cells[place.Value].Choices {
-			atom, ok := e.atomOf(&e.layout.Choices[choice])
+			atom, ok := e.atomOf(&e.layout.Choices[choice], place.Parent)
 			if !ok {
 				summarised = summarised && ladders[i] == nil
 				continue
@@ -121,19 +121,22 @@ func (e *encoding) bindField(rel *core.Node, functional bool, fields []row) {
 }
 
 // keyOf returns the index or key of a container's part.
-func (e *encoding) keyOf(container *layout.Place, i int) (translate.Atom, bool) {
-	if container.Keys != nil {
-		return e.atomOf(&container.Keys[i])
+func (e *encoding) keyOf(container layout.PlaceID, i int) (translate.Atom, bool) {
+	if keys := e.layout.Places[container].Keys; keys != nil {
+		return e.atomOf(&keys[i], container)
 	}
 	return e.translator.Atom(core.Int(int64(i))), true
 }
 
-// atomOf returns the atom that a choice puts in its place, if any.
-func (e *encoding) atomOf(choice *layout.Choice) (translate.Atom, bool) {
+// atomOf returns the atom that a choice puts in a part of holder, if any.
+func (e *encoding) atomOf(choice *layout.Choice, holder layout.PlaceID) (translate.Atom, bool) {
 	switch choice.Kind {
 	case layout.Address, layout.Held:
 		return e.atom(choice.Target), true
 	case layout.Constant:
+		if v := &choice.Value; v.Nil && holder != layout.NoPlace && e.schema.CountsZero(e.layout.Places[holder].Type, v.Type) {
+			return e.translator.Atom(heap.ZeroMember), true
+		}
 		return e.atomOfValue(&choice.Value)
 	}
 	return 0, false

@@ -166,6 +166,8 @@ func TestVerdicts(t *testing.T) {
 			return 0
 		}, "modifies xs")},
 		{name: "an interface that holds a nil pointer is not nil", kind: judge.Post, program: function(func(*onList) any { return (*cell)(nil) }, "post no result")},
+		{name: "zero funcs are elements", inputs: 3, program: function(func(in *struct{ fs []func() }) int { return len(in.fs) }, "pre #fs > 1", "post result = #fs and fs' = fs")},
+		{name: "zero channels are keys and values", inputs: 1, program: function(func(in *struct{ m map[chan int]chan int }) int { return len(in.m) }, "pre some m", "post result = #m")},
 		{name: "no spare capacity", inputs: lists, program: function(func(in *struct{ xs []int }) int { return cap(in.xs) }, "post result = #xs")},
 		{name: "an assume that scribbles", inputs: lists, program: with(whenLate(func(*list) {}, "post result = #l.head.*next"), subject.Assume,
 			func(in, _ *onList) bool { in.l.head = nil; return true })},

@@ -243,7 +243,8 @@ func (a *Arena) Close() (kept bool) {
 	return block.Value() != nil
 }
 
-// A pendingAtom is the atom of a place or of a constant, and the steps that use it.
+// A pendingAtom is the atom of a place or of a constant, or with neither
+// [heap.ZeroMember], and the steps that use it.
 type pendingAtom struct {
 	place    layout.PlaceID
 	constant located
@@ -272,9 +273,12 @@ func (a *Arena) attach() {
 	}
 	for _, pending := range a.pending {
 		var atom eval.Atom
-		if pending.place != layout.NoPlace {
+		switch {
+		case pending.place != layout.NoPlace:
 			atom = m.inputs[a.layout.Places[pending.place].Atom]
-		} else {
+		case pending.constant.plan == nil:
+			atom = m.evaluator.Intern(heap.ZeroMember)
+		default:
 			atom = m.atom(pending.constant.plan, pending.constant.at, 0)
 		}
 		for _, use := range pending.uses {

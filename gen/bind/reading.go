@@ -160,7 +160,16 @@ func (m *Mirror) sequence(p *plan, first unsafe.Pointer, address uint64, n int, 
 }
 
 func (m *Mirror) element(p *plan, first unsafe.Pointer, address uint64, i int) eval.Atom {
-	return m.atom(p.elem, p.elem.index(first, i), address+uint64(i)*uint64(p.elem.size))
+	return m.member(p, p.elem, p.elem.index(first, i), address+uint64(i)*uint64(p.elem.size))
+}
+
+// member returns what a key or an element of a container is in formulas.
+func (m *Mirror) member(container, p *plan, at unsafe.Pointer, address uint64) eval.Atom {
+	atom := m.atom(p, at, address)
+	if atom == eval.None && m.binding.Schema.CountsZero(container.id, p.id) {
+		return m.evaluator.Intern(heap.ZeroMember)
+	}
+	return atom
 }
 
 func sliceIdentity(p *plan, address uint64) identity {
@@ -237,7 +246,7 @@ func (m *Mirror) mapping(p *plan, at unsafe.Pointer, table *eval.Table, owner ev
 			// Equal keys are at one made-up address.
 			text := string(m.binding.appendComparable(nil, p.key, e.key))
 			content := m.evaluator.Intern(core.Value{Kind: core.ObjectValue, Int: -1, Text: text})
-			entry.Value = m.atom(p.key, e.key, m.virtualAddress(identity{home, entryTag | boxTag | uint32(content)}))
+			entry.Value = m.member(p, p.key, e.key, m.virtualAddress(identity{home, entryTag | boxTag | uint32(content)}))
 		}
 		switch {
 		case p.isSet:
@@ -246,7 +255,7 @@ func (m *Mirror) mapping(p *plan, at unsafe.Pointer, table *eval.Table, owner ev
 		case p.elem.kind.IsScalar() || p.elem.kind == heap.Pointer:
 			entry = eval.Entry{Key: entry.Value, Value: m.atom(p.elem, e.value, 0)}
 		default:
-			entry = eval.Entry{Key: entry.Value, Value: m.atom(p.elem, e.value, m.virtualAddress(identity{home, entryTag | uint32(entry.Value)}))}
+			entry = eval.Entry{Key: entry.Value, Value: m.member(p, p.elem, e.value, m.virtualAddress(identity{home, entryTag | uint32(entry.Value)}))}
 		}
 		if row != nil {
 			row[i] = entry

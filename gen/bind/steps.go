@@ -148,7 +148,9 @@ func (c *stepCompiler) compile(s *step, choice *layout.Choice) bool {
 		if !c.constant(p, value, &choice.Value) {
 			return false
 		}
-		if !p.kind.IsContainer() {
+		if choice.Value.Nil && place.Parent != layout.NoPlace && c.mirror.binding.Schema.CountsZero(c.plan(place.Parent).id, p.id) {
+			c.use(&s.atom, pendingAtom{place: layout.NoPlace})
+		} else if !p.kind.IsContainer() {
 			c.use(&s.atom, pendingAtom{place: layout.NoPlace, constant: located{p, value}})
 		}
 	case layout.Amount:

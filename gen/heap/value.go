@@ -98,3 +98,14 @@ func (s *Schema) Atom(v *Value) (core.Value, bool) {
 	}
 	return core.Value{}, false
 }
+
+// ZeroMember is the atom of a zero value for which [Schema.CountsZero] holds.
+var ZeroMember = core.Value{Kind: core.ObjectValue, Int: -1, Text: "nil"}
+
+// CountsZero reports whether the zero value of a type is an atom when it is a
+// key or an element of a container. The funcs and channels of a slice or map
+// are zero by default, and would otherwise leave it looking empty.
+func (s *Schema) CountsZero(container, member TypeID) bool {
+	kind, t := s.Type(container).Kind, s.Type(member)
+	return (kind == Slice || kind == Map) && t.Kind == Opaque && t.Go != "error"
+}
