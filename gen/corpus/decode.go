@@ -15,14 +15,14 @@ import (
 	"github.com/testera-go/testera/gen/heap"
 )
 
-// MismatchError says where stored JSON does not fit the types.
-type MismatchError struct {
+// mismatchError says where stored JSON does not fit the types.
+type mismatchError struct {
 	// Path leads from the input to the value: t.root.key.
 	Path    string
 	Problem string
 }
 
-func (e *MismatchError) Error() string {
+func (e *mismatchError) Error() string {
 	if e.Path == "" {
 		return e.Problem
 	}
@@ -30,7 +30,7 @@ func (e *MismatchError) Error() string {
 }
 
 // Decode is the inverse of [Encode]. If the data is JSON but does not fit the
-// schema, the error is a [*MismatchError].
+// schema, the error names the place.
 func Decode(schema *heap.Schema, data []byte) (*heap.Heap, error) {
 	if !utf8.Valid(data) {
 		return nil, errors.New("the input is not UTF-8")
@@ -67,7 +67,7 @@ type decoder struct {
 	labels map[string]*site
 	// links resolve the references, once every label is known.
 	links []func()
-	err   *MismatchError
+	err   *mismatchError
 }
 
 // site is where a value stands. Sites form a chain, so that a deep value costs no more than a shallow one.
@@ -111,7 +111,7 @@ func (d *decoder) failf(at *site, format string, args ...any) {
 		}
 	}
 	slices.Reverse(steps)
-	d.err = &MismatchError{strings.TrimPrefix(strings.Join(steps, ""), "."), fmt.Sprintf(format, args...)}
+	d.err = &mismatchError{strings.TrimPrefix(strings.Join(steps, ""), "."), fmt.Sprintf(format, args...)}
 }
 
 // mismatch reports JSON of the wrong sort for its type.

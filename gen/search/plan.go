@@ -59,8 +59,8 @@ func Compile(ctx context.Context, p *Problem) (*Plan, error) {
 	return facts.Plan(), nil
 }
 
-// Empty returns the plan of a problem that has no solution.
-func Empty() *Plan {
+// emptyPlan returns the plan of a problem that has no solution.
+func emptyPlan() *Plan {
 	plan := &Plan{}
 	plan.empty.Store(true)
 	return plan
@@ -69,7 +69,7 @@ func Empty() *Plan {
 // Plan returns the plan of what is left of the problem.
 func (f *Facts) Plan() *Plan {
 	if f.Contradictory() {
-		return Empty()
+		return emptyPlan()
 	}
 	plan := &Plan{reduced: reduced{newFilter: f.problem.NewFilter}}
 	folded := newFolder([]level{-1}, 0)
