@@ -85,3 +85,29 @@ func ExampleAssert() {
 			}))
 	}
 }
+
+func ExampleLoad() {
+	// The options are not needed to load, but with them each input is checked.
+	for id, tree := range testera.Load[*Tree](nil, "testdata/trees.jsonl", searchTree) {
+		fmt.Println(id, tree)
+	}
+	// Output:
+	// a (. 1 .)
+	// b ((. 1 .) 2 .)
+}
+
+func ExampleFuzz() {
+	_ = func(f *testing.F) { // func FuzzContains
+		testera.Fuzz(f, func(t *testing.T, tree *Tree) {
+			if !tree.Contains(tree.key) {
+				t.Error("the root's key is missing")
+			}
+		}, searchTree, testera.Bound(10))
+	}
+}
+
+func ExampleBench() {
+	_ = func(b *testing.B) { // func BenchmarkContains
+		testera.Bench(b, func(tree *Tree) bool { return tree.Contains(0) }, searchTree, testera.Bound(6))
+	}
+}
