@@ -53,11 +53,8 @@ func (v *vocabulary) changeable() spellings {
 	}
 	for i, param := range v.schema.Type(v.schema.In).Fields {
 		target := v.pointee(param.Type)
-		switch {
-		case v.schema.Type(param.Type).Kind.IsContainer():
+		if v.schema.Type(param.Type).Kind.IsContainer() || target != param.Type && v.wrapped[target] {
 			all = append(all, spelling{param.Name, rules.Field{Owner: v.schema.In, Index: i}})
-		case target != param.Type && v.wrapped[target]:
-			all = append(all, spelling{param.Name, rules.Field{Owner: target}})
 		}
 		if param.Required && v.hasAtoms(target) {
 			addFields("", target)

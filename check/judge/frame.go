@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"slices"
+
 	"github.com/testera-go/testera/check/contract/rules"
 	"github.com/testera-go/testera/gen/bind"
 	"github.com/testera-go/testera/gen/heap"
@@ -17,16 +19,11 @@ type frozenField struct {
 // freeze compiles a formula for each field of the inputs that modifies does not
 // cover. An element that moved with its slice is a new object, and so is free.
 func (c *compiler) freeze(b *bind.Binding, relations *bind.Relations, modifies *rules.Modifies) []frozenField {
-	schema, free := b.Schema, map[rules.Field]bool{}
+	schema := b.Schema
+	may := licence{schema: schema, relations: relations, fields: map[rules.Field]bool{}, objects: map[heap.TypeID][]*core.Node{}}
 	for _, f := range modifies.Fields {
-		free[f] = true
-		for id := schema.AtomFields(f.Owner)[f.Index].Type; schema.Type(id).Kind.IsContainer(); {
-			id = schema.Type(id).Elem
-			if !schema.Type(id).Kind.IsContainer() || free[rules.Field{Owner: id}] {
-				break
-			}
-			free[rules.Field{Owner: id}] = true
-		}
+		may.fields[f] = true
+		may.cover(core.NewRel(relations.Sigs[f.Owner], 1), f, nil)
 	}
 	relation := func(id core.RelID, arity int, after bool) *core.Node {
 		return &core.Node{Op: core.Rel, Arity: arity, Rel: id, After: after}
@@ -34,7 +31,7 @@ func (c *compiler) freeze(b *bind.Binding, relations *bind.Relations, modifies *
 	frozen := []frozenField{}
 	for _, owner := range b.InputAtoms() {
 		for i, f := range schema.AtomFields(owner) {
-			if free[rules.Field{Owner: owner, Index: i}] || f.Name == "_" || owner == schema.In && !schema.Type(f.Type).Kind.IsContainer() {
+			if may.fields[rules.Field{Owner: owner, Index: i}] || f.Name == "_" || owner == schema.In && !schema.Type(f.Type).Kind.IsContainer() {
 				continue
 			}
 			id, object := relations.Fields[owner][i], &core.Var{Name: "object", Arity: 1}
@@ -44,11 +41,8 @@ func (c *compiler) freeze(b *bind.Binding, relations *bind.Relations, modifies *
 				return &core.Node{Op: core.Join, Arity: arity - 1, Args: []*core.Node{variable, relation(id, arity, after)}}
 			}
 			stayed := &core.Node{Op: core.Difference, Arity: 1, Args: []*core.Node{relation(relations.Sigs[owner], 1, false), relation(relations.Moved, 1, true)}}
-			for _, named := range modifies.Fields {
-				if schema.IsIndivisible(owner) && schema.HeldBy(named.Owner, named.Index) == owner {
-					id := relations.Fields[named.Owner][named.Index]
-					stayed = core.New(core.Difference, stayed, core.LastColumn(relation(id, relations.List[id].Arity, false)))
-				}
+			for _, covered := range may.objects[owner] {
+				stayed = core.New(core.Difference, stayed, covered)
 			}
 			same := &core.Node{Op: core.Equal, Args: []*core.Node{read(id, false), read(id, true)}}
 			if length, ok := relations.Lengths[id]; ok {
@@ -70,4 +64,41 @@ func (c *compiler) freeze(b *bind.Binding, relations *bind.Relations, modifies *
 		}
 	}
 	return frozen
+}
+
+// A licence is what a call may change.
+type licence struct {
+	schema    *heap.Schema
+	relations *bind.Relations
+	// fields may change in any object.
+	fields map[rules.Field]bool
+	// objects are sets of atoms, by type, whose fields may all change.
+	objects map[heap.TypeID][]*core.Node
+}
+
+// cover frees what goes with a field of some owners: the containers inside it,
+// what a parameter points at, and structs that count as one value. Others of
+// the same types stay frozen. outer has the types that led here.
+func (l *licence) cover(owners *core.Node, f rules.Field, outer []heap.TypeID) {
+	id := l.schema.AtomFields(f.Owner)[f.Index].Type
+	t := l.schema.Type(id)
+	isTarget := t.Kind == heap.Pointer && f.Owner == l.schema.In
+	if isTarget || t.Kind.IsContainer() && !l.schema.IsSet(id) {
+		id = t.Elem
+	} else if t.Kind != heap.Struct {
+		return
+	}
+	if !isTarget && !l.schema.Type(id).Kind.IsContainer() && !l.schema.IsIndivisible(id) {
+		return
+	}
+	field := l.relations.Fields[f.Owner][f.Index]
+	held := core.LastColumn(core.New(core.Join, owners, core.NewRel(field, l.relations.List[field].Arity)))
+	l.objects[id] = append(l.objects[id], held)
+	for i := range l.schema.AtomFields(id) {
+		if part := (rules.Field{Owner: id, Index: i}); slices.Contains(outer, id) {
+			l.fields[part] = true // a type that holds itself has no deepest level
+		} else {
+			l.cover(held, part, append(slices.Clip(outer), id))
+		}
+	}
 }

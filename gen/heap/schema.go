@@ -130,12 +130,3 @@ func (s *Schema) IsIndivisible(id TypeID) bool {
 	t := s.Type(id)
 	return t.Kind == Struct && (t.Name == "" || t.Package == "sync/atomic" || t.Package == "time")
 }
-
-// HeldBy returns the type of one of the [Schema.AtomFields] of a type, or of its elements if it is a container.
-func (s *Schema) HeldBy(owner TypeID, field int) TypeID {
-	id := s.AtomFields(owner)[field].Type
-	if t := s.Type(id); t.Kind.IsContainer() {
-		return t.Elem
-	}
-	return id
-}

@@ -69,6 +69,7 @@ type Modifies struct {
 
 // Field is one of [heap.Schema.AtomFields] of a type. It covers the elements of
 // a container, and of the containers in that, but not the fields of a struct.
+// A parameter that is a pointer covers what it points at.
 type Field struct {
 	Owner heap.TypeID
 	Index int
