@@ -27,6 +27,8 @@ type Binding struct {
 	in, out *plan
 	// sources has, for each of the schema's domains, the directive that makes its given values.
 	sources []*subject.Directive
+	// boxed are the types of the given values that domains put in interfaces.
+	boxed []*plan
 }
 
 // New maps the types of a target to a schema, and applies its domain, scope and
@@ -98,7 +100,12 @@ func (b *Binding) InputAtoms() []heap.TypeID {
 			ids = append(ids, p.id)
 		}
 	}
-	for _, p := range b.reachable(b.in) {
+	for _, p := range b.boxed {
+		if p.kind.IsContainer() {
+			add(p)
+		}
+	}
+	for _, p := range b.reachable(append([]*plan{b.in}, b.boxed...)...) {
 		switch {
 		case p.kind == heap.Struct:
 			add(p)

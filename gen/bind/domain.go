@@ -127,7 +127,9 @@ func (a *applier) give(use domainUse, element *plan, rank precedence, d *subject
 		}
 		value, ok := a.plain(element, at)
 		if !ok {
-			value = given(i)
+			if value = given(i); element.kind == heap.Any || element.kind == heap.Interface {
+				a.boxed = append(a.boxed, a.held(element, at).plan)
+			}
 		}
 		domain.Values = append(domain.Values, value)
 	}

@@ -273,3 +273,16 @@ func TestUnsupportedTypesAreNamed(t *testing.T) {
 		}
 	}
 }
+
+// modifies freezes the fields of these types, so none may be missing.
+func TestInputAtomsIncludeGivenValues(t *testing.T) {
+	type hidden struct{ n int }
+	b := sample{pkg: shapes, target: target[struct{ v any }](listed("v", &hidden{n: 1}, []int{1}))}.bind(t)
+	var got []string
+	for _, id := range b.InputAtoms()[1:] {
+		got = append(got, b.Schema.Type(id).Short())
+	}
+	if want := "[]int hidden"; strings.Join(got, " ") != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+}
