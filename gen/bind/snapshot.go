@@ -52,9 +52,19 @@ func (s *Snapshot) Take(o Object) bool {
 	return s.whole
 }
 
+// longestByWords is the largest block that is compared a word at a time. A wider load would wait for the stores of the call.
+const longestByWords = 128
+
 func (b *block) changed() bool {
 	size := b.end() - b.start()
-	return unsafe.String((*byte)(b.at), size) != unsafe.String((*byte)(b.copy), size)
+	if size > longestByWords || (size|b.start()|uintptr(b.copy))%wordSize != 0 {
+		return unsafe.String((*byte)(b.at), size) != unsafe.String((*byte)(b.copy), size)
+	}
+	var differ uintptr
+	for at := uintptr(0); at < size; at += wordSize {
+		differ |= *(*uintptr)(unsafe.Add(b.at, at)) ^ *(*uintptr)(unsafe.Add(b.copy, at))
+	}
+	return differ != 0
 }
 
 // Changed reports whether the object differs from the snapshot.
