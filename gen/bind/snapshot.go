@@ -2,7 +2,6 @@ package bind
 
 import (
 	"reflect"
-	"runtime"
 	"slices"
 	"unsafe"
 	"weak"
@@ -13,8 +12,9 @@ import (
 // Snapshot records the memory of an object and all that it reaches, so that a
 // call can be seen to have changed nothing, or can be undone.
 type Snapshot struct {
-	root   *plan
-	cloner *cloner
+	root    *plan
+	cloner  *cloner
+	collect func()
 	// whole is cleared on meeting state that is not in the blocks.
 	whole bool
 	// funcs are those of the object, and earlier those of the one before. A func
@@ -25,7 +25,7 @@ type Snapshot struct {
 
 // NewSnapshot returns an empty snapshot for values of the type.
 func (s *States) NewSnapshot() *Snapshot {
-	snapshot := &Snapshot{root: s.root.elem, cloner: newCloner(s.binding.types)}
+	snapshot := &Snapshot{root: s.root.elem, cloner: newCloner(s.binding.types), collect: s.binding.Collect}
 	enter := snapshot.cloner.enter
 	snapshot.cloner.enter = func(p *plan, at unsafe.Pointer) bool {
 		snapshot.inspect(p, at)
@@ -106,7 +106,7 @@ func (s *Snapshot) Watch() {
 // part of a watched object. It runs the garbage collector to find out.
 func (s *Snapshot) Kept() bool {
 	s.cloner.forget()
-	runtime.GC()
+	s.collect()
 	kept := slices.ContainsFunc(s.watched, func(p weak.Pointer[byte]) bool { return p.Value() != nil })
 	s.watched = nil
 	return kept

@@ -158,10 +158,35 @@ func (c *compiler) rowColumn(t *term, own *spill) func() set {
 	}
 }
 
+// lowRow picks from a row without a branch on what it holds, unless that has a high atom.
+func (s *rowScan) lowRow(row []Entry, keys, values set) (found uint64, ok bool) {
+	if s.keys == nil {
+		keys.low = ^uint64(0)
+	}
+	if s.values == nil {
+		values = anyAtom
+	}
+	var all Atom
+	for _, entry := range row {
+		a := entry.Value
+		if s.wantKey {
+			a = entry.Key
+		}
+		all |= entry.Key | entry.Value
+		found |= keys.low >> (entry.Key & 63) & (values.low >> (entry.Value & 63)) & 1 << (a & 63)
+	}
+	return found &^ (1 << None), all < 64
+}
+
 func (s *rowScan) row(found set, owner Atom, keys, values set) set {
 	row := s.table.row(owner)
 	switch {
+	case len(row) <= longestScan && s.wantOwner:
 	case len(row) <= longestScan:
+		if low, ok := s.lowRow(row, keys, values); ok {
+			found.low |= low
+			return found
+		}
 	case keys.count() == 1:
 		row = s.table.candidates(rowOrder{owner, true}, keys.cursor().atom())
 	case values.count() == 1:

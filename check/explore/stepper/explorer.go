@@ -97,6 +97,7 @@ func newExplorer(w *worker.Worker, plan *Plan) (*explorer, error) {
 			}
 		}
 	}
+	m.operations[0].binding.Collect = w.Binding.Collect
 	e.shortcut = shortcut{Snapshot: m.states.NewSnapshot(), barred: plan.Rebuild, nextProbe: firstProbe}
 	if plan.StopAt != 0 {
 		e.patience = 2 * time.Second
