@@ -55,3 +55,16 @@ func TestAFaultOnOneInputIsCaught(t *testing.T) {
 		}
 	}
 }
+
+// A number that no input has gets its atom anew in each call, so the same bits may then be another atom.
+func TestAFieldThatKeepsAValueNoInputHas(t *testing.T) {
+	j, batches := function(func(in *onList) bool {
+		for c := in.l.head; c != nil; c = c.next {
+			c.value += 5000
+		}
+		return true
+	}, "post all c: l.head.*next | c.value' = plus[c.value, 5000]").load(t, 4)
+	if tally, err := runAll(j, batches); err != nil || tally.Failure != nil || j.Fresh {
+		t.Errorf("failure %v, error %v, fresh %v", tally.Failure, err, j.Fresh)
+	}
+}
