@@ -11,11 +11,12 @@ import (
 	"time"
 
 	"github.com/testera-go/testera/check/session"
+	"github.com/testera-go/testera/gen"
 	"github.com/testera-go/testera/gen/search"
 	"github.com/testera-go/testera/internal/output"
 )
 
-// checkpointVersion changes with the file's form, and with the order of enumeration.
+// checkpointVersion changes with the file's form, and with which inputs a contract has.
 const checkpointVersion = 1
 
 // A checkpoint is what a run has done so far. Each save replaces the whole
@@ -25,8 +26,10 @@ type checkpoint struct {
 	Version  int      `json:"testera_checkpoint"`
 	Settings settings `json:"settings"`
 	// Code has the [Package.Code] of each package.
-	Code    map[string]string `json:"code"`
-	Targets []*headway        `json:"targets"`
+	Code map[string]string `json:"code"`
+	// Engine is the [Package.Engine] in whose order the positions are.
+	Engine  string     `json:"engine"`
+	Targets []*headway `json:"targets"`
 
 	file         string // empty if nothing is to be stored
 	opened, next time.Time
@@ -57,11 +60,30 @@ type headway struct {
 	Bound   int             `json:"bound"`
 	Next    search.Position `json:"next"`
 	// Size is that of the last input.
-	Size    int           `json:"size"`
-	Tally   session.Tally `json:"tally"`
+	Size  int           `json:"size"`
+	Tally session.Tally `json:"tally"`
+	// Smaller is the part of the tally that is from smaller inputs.
+	Smaller session.Tally `json:"smaller"`
 	Seconds float64       `json:"seconds"`
 	// Report is set once there is a verdict on the code.
 	Report *Report `json:"report,omitempty"`
+}
+
+// moveTo notes a batch that has passed, before it is counted.
+func (h *headway) moveTo(batch *gen.Batch) {
+	if batch.Size > h.Size {
+		h.Smaller = session.Tally{}
+		h.Smaller.Add(h.Tally)
+	}
+	h.Next, h.Size = batch.Next, batch.Size
+}
+
+// rewind goes back to the start of a size that is partly done, which is the same place in any order of its inputs.
+func (h *headway) rewind() {
+	if len(h.Next.Path) > 0 {
+		h.Next, h.Tally = search.Position{Stage: h.Size}, session.Tally{}
+		h.Tally.Add(h.Smaller)
+	}
 }
 
 // openCheckpoint reads the checkpoint that a run names, or makes it.
@@ -74,7 +96,7 @@ func openCheckpoint(config Config, packages []Package) (*checkpoint, error) {
 		return c, nil
 	}
 	for _, pkg := range packages {
-		c.Code[pkg.Path] = pkg.Code
+		c.Code[pkg.Path], c.Engine = pkg.Code, pkg.Engine
 	}
 	output.Sweep(c.file)
 	data, err := os.ReadFile(c.file)
@@ -90,7 +112,11 @@ func openCheckpoint(config Config, packages []Package) (*checkpoint, error) {
 	if difference := c.differenceFrom(&stored); difference != "" {
 		return nil, fmt.Errorf("the checkpoint %s is %s; delete it to start again", c.file, difference)
 	}
-	c.Targets = stored.Targets
+	if c.Targets = stored.Targets; stored.Engine != c.Engine {
+		for _, h := range c.Targets {
+			h.rewind()
+		}
+	}
 	return c, nil
 }
 
@@ -98,6 +124,8 @@ func (c *checkpoint) differenceFrom(stored *checkpoint) string {
 	switch {
 	case stored.Version != c.Version:
 		return "from another version of testera"
+	case stored.Engine != c.Engine && stored.Settings.Shards != 0:
+		return "of a shard that another version of testera began, and only that version has the same share"
 	case stored.Settings != c.Settings:
 		return fmt.Sprintf("of a run with %s, and this one has %s", stored.Settings, c.Settings)
 	case !slices.Equal(slices.Sorted(maps.Keys(stored.Code)), slices.Sorted(maps.Keys(c.Code))):

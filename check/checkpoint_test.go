@@ -64,10 +64,36 @@ func TestARunKilledAtRandomMomentsLosesAndRepeatsNothing(t *testing.T) {
 const storedCheckpoint = `{"testera_checkpoint":1,"settings":{"bound":3},"code":{"example.com/digits":"first"},"targets":[` +
 	`{"package":"example.com/digits","target":"Len","bound":3,"next":{"stage":2},"size":1,"tally":{"inputs":1005,"cases":[1]},"seconds":1}]}`
 
+func TestAnotherVersionResumesWithTheRightCount(t *testing.T) {
+	t.Parallel()
+	config := check.Config{Bound: resumableBound, Workers: 2, Run: regexp.MustCompile("^Slow$"), Checkpoint: filepath.Join(t.TempDir(), "checkpoint")}
+	var report *check.Report
+	for _, engine := range []string{"older", "newer"} {
+		pkg := digitsPackage()
+		pkg.Engine, config.Progress = engine, nil
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		if engine == "older" {
+			config.Progress = func(check.Progress) { cancel() }
+		}
+		if err := check.Run(ctx, []check.Package{pkg}, config, func(r *check.Report) error { report = r; return nil }); err != nil {
+			t.Fatal(err)
+		}
+		if finished := report.Verdict == check.Passed; finished != (engine == "newer") || finished && report.Inputs != allSlices(resumableBound) {
+			t.Fatalf("the %s version gave:\n%s", engine, text(report))
+		}
+	}
+}
+
 func TestCheckpointsAreResumedOrRefused(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ old, changed, want string }{
 		{"", "", "1,085 inputs"},
+		// Another version may have another order, so a size that it left half done is run again.
+		{`"targets":[{`, `"engine":"older","targets":[{`, "1,085 inputs"},
+		{`"next":{"stage":2},"size":1,"tally":{"inputs":1005,"cases":[1]},"seconds":1}]`,
+			`"next":{"stage":2,"path":[1]},"size":2,"tally":{"inputs":2000},"smaller":{"inputs":1005}}],"engine":"older"`, "1,085 inputs"},
+		{`{"bound":3}`, `{"bound":3,"shards":2},"engine":"older"`, "a shard that another version"},
 		{`"first"`, `"second"`, "of other code or contracts in example.com/digits"},
 		{`{"bound":3}`, `{"bound":4}`, "of a run with bound 4, and this one has bound 3"},
 		{`{"bound":3}`, `{"bound":3,"shards":2}`, "shard 0/2"},

@@ -21,6 +21,8 @@ type Package struct {
 	Command session.Command
 	// Code identifies its code and contracts, so that checkpoints and shards of other code are refused.
 	Code string
+	// Engine identifies the version of testera, on which the order of the inputs of each size depends.
+	Engine string
 	// ReplayCommand, if set, returns the command line that replays an id.
 	ReplayCommand func(id string) string
 }

@@ -64,6 +64,8 @@ func checkShards(shards []*Report) error {
 		switch {
 		case r.Code != first.Code:
 			return fmt.Errorf("shards %s and %s checked different code or contracts", first.Shard, r.Shard)
+		case r.Engine != first.Engine:
+			return fmt.Errorf("shards %s and %s were run by different versions of testera", first.Shard, r.Shard)
 		case r.Bound != first.Bound:
 			return fmt.Errorf("shard %s has bound %d, and shard %s has bound %d", first.Shard, first.Bound, r.Shard, r.Bound)
 		case r.Shard.Index == shards[i].Shard.Index:
@@ -101,6 +103,7 @@ func mergeShards(shards []*Report) *Report {
 	if whole.Verdict == Incomplete {
 		whole.Reason = fmt.Sprintf("shard %s: %s", whole.Shard, whole.Reason)
 	}
+	whole.Engine = ""
 	whole.Shard, whole.Inputs, whole.Rejected, whole.Seconds, whole.Cases = nil, 0, 0, 0, nil
 	for _, r := range shards {
 		whole.Inputs += r.Inputs

@@ -72,6 +72,8 @@ type Report struct {
 	Shard *Shard `json:"shard,omitempty"`
 	// Code identifies the code and contracts that were checked.
 	Code string `json:"code,omitempty"`
+	// Engine is the [Package.Engine] of a shard, since shards of two versions need not fit together.
+	Engine string `json:"engine,omitempty"`
 
 	// tooLarge marks the error of a bound at which no enumeration could start.
 	tooLarge bool

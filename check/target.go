@@ -29,6 +29,9 @@ type trial struct {
 // check returns the report of one target, or nil if [Config.Inputs] has nothing for it.
 func (r *run) check(ctx context.Context, j job, bound int) (*Report, error) {
 	report := j.newReport(bound)
+	if r.Shards != 0 {
+		report.Engine = j.pkg.Engine
+	}
 	h := r.checkpoint.headway(report.Package, report.Target, bound)
 	if h.Report != nil {
 		stored := *h.Report
@@ -121,7 +124,7 @@ func (t *trial) enumerate(ctx context.Context, space *gen.Space) error {
 	return gen.Run(ctx, space, options, func(ctx context.Context, _ int, batch *gen.Batch) (session.Tally, error) {
 		return t.runInputs(ctx, session.Inputs{Batch: batch})
 	}, func(batch *gen.Batch, tally session.Tally) error {
-		t.headway.Next, t.headway.Size = batch.Next, batch.Size
+		t.headway.moveTo(batch)
 		return t.advance(tally, batch.Done)
 	})
 }
@@ -200,7 +203,8 @@ func Conflict(ctx context.Context, space *gen.Space) (lines []Line, err error) {
 	for _, clause := range conflict {
 		lines = append(lines, LineOf(clause.Source))
 	}
-	return lines, err
+	// The conjuncts of a library predicate all stand for the user's one call.
+	return slices.Compact(lines), err
 }
 
 func (t *trial) count(tally session.Tally) {

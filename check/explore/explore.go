@@ -85,7 +85,7 @@ func Run(ctx context.Context, command session.Command, config Config) (*check.Re
 	if err != nil && ctx.Err() != nil {
 		x.report.Verdict, x.report.Reason, err = check.Incomplete, "interrupted", nil
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-			x.report.Reason = "the time was up"
+			x.report.Reason = "time ran out"
 		}
 	}
 	x.report.Seconds = time.Since(began).Seconds()

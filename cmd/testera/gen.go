@@ -13,6 +13,7 @@ import (
 
 	"github.com/testera-go/testera/check/worker"
 	"github.com/testera-go/testera/gen/export"
+	"github.com/testera-go/testera/internal/harness"
 )
 
 type genFlags struct {
@@ -149,7 +150,10 @@ func (f *genFlags) narrow(source export.Source) (export.Source, string) {
 // caller has put the source, target, bound and contract in the header.
 func (f *genFlags) write(cmd *cobra.Command, source export.Source, o export.Options) error {
 	source, o.Header.Selection = f.narrow(source)
-	o.Header.Shard, o.Header.Shards = f.shard.index, f.shard.count
+	if o.Header.Shard, o.Header.Shards = f.shard.index, f.shard.count; f.shard.count > 0 {
+		// Another version of testera may divide the inputs differently.
+		o.Header.Code += harness.SourceID()
+	}
 	o.Format, o.Path, o.Stdout, o.Workers = export.Format(f.format), f.path, cmd.OutOrStdout(), f.workers
 	if f.count {
 		o.Format = export.Count

@@ -45,10 +45,9 @@ func (f *packageFlags) load(cmd *cobra.Command, patterns []string) (set *harness
 	return set, err
 }
 
-// checkable describes a harness to package check. Its code includes our own,
-// because the order of inputs is what checkpoints and shards have in common.
+// checkable describes a harness to package check.
 func (f *packageFlags) checkable(h *harness.Harness) check.Package {
-	return check.Package{Path: h.Package, Command: h.Command(), Code: h.Code + "-" + harness.SourceID(), ReplayCommand: f.replayCommand(h)}
+	return check.Package{Path: h.Package, Command: h.Command(), Code: h.Code, Engine: harness.SourceID(), ReplayCommand: f.replayCommand(h)}
 }
 
 // replayCommand returns a function that writes the command line which replays an input of a package.

@@ -37,7 +37,7 @@ type Header struct {
 	// Shard counts from 0, and means nothing if Shards is 0.
 	Shard  int `json:"shard,omitempty"`
 	Shards int `json:"shards,omitempty"`
-	// Code identifies the code that a shard's filters ran, which must be that of the other shards.
+	// Code identifies the code that chose a shard's inputs, which must be that of the other shards.
 	Code  string `json:"code,omitempty"`
 	Count int64  `json:"count"`
 }
