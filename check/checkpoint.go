@@ -72,8 +72,7 @@ type headway struct {
 // moveTo notes a batch that has passed, before it is counted.
 func (h *headway) moveTo(batch *gen.Batch) {
 	if batch.Size > h.Size {
-		h.Smaller = session.Tally{}
-		h.Smaller.Add(h.Tally)
+		h.Smaller = h.Tally.Clone()
 	}
 	h.Next, h.Size = batch.Next, batch.Size
 }
@@ -81,8 +80,7 @@ func (h *headway) moveTo(batch *gen.Batch) {
 // rewind goes back to the start of a size that is partly done, which is the same place in any order of its inputs.
 func (h *headway) rewind() {
 	if len(h.Next.Path) > 0 {
-		h.Next, h.Tally = search.Position{Stage: h.Size}, session.Tally{}
-		h.Tally.Add(h.Smaller)
+		h.Next, h.Tally = search.Position{Stage: h.Size}, h.Smaller.Clone()
 	}
 }
 

@@ -189,8 +189,7 @@ func (t *trial) conclude(ctx context.Context, err error) error {
 			return ctx.Err() // a scheduler's signal reaches the workers too
 		}
 	}
-	total := t.headway.Tally
-	total.Cases = slices.Clone(total.Cases)
+	total := t.headway.Tally.Clone()
 	total.Add(tally)
 	t.count(total)
 	t.report.fail(t.pkg, t.target, confirmed, t.Draw)

@@ -11,6 +11,7 @@ import (
 	"github.com/testera-go/testera/gen/layout"
 	"github.com/testera-go/testera/gen/search"
 	"github.com/testera-go/testera/relational/core"
+	"github.com/testera-go/testera/relational/translate"
 )
 
 // Clause is a closed formula about an input, over the relations of its schema.
@@ -26,6 +27,9 @@ type Space struct {
 	clauses   []Clause
 	// definitions are those of the contract, whichever clauses have been added to it.
 	definitions []definition
+	// reads and arity are about the formulas: which relations they mention, and their widest expression.
+	reads map[core.RelID]bool
+	arity int
 	// secondary are the pointers that numbering puts off.
 	secondary fieldSet
 	// full has a place for everything that an input of any size may hold.
@@ -57,12 +61,24 @@ func (s Space) defining(clauses []Clause) *Space {
 		s.definitions = append(s.definitions, s.definitionsIn(&clauses[i])...)
 	}
 	s.secondary = s.secondaryFields()
+	s.surveyFormulas()
 	return &s
+}
+
+func (s *Space) surveyFormulas() {
+	formulas := s.formulas()
+	s.reads, s.arity = map[core.RelID]bool{}, translate.Arity(formulas...)
+	core.Walk(core.New(core.And, formulas...), func(n *core.Node) {
+		if n.Op == core.Rel {
+			s.reads[n.Rel] = true
+		}
+	})
 }
 
 // With returns the inputs of the space that satisfy some more clauses.
 func (s Space) With(clauses ...Clause) *Space {
 	s.clauses = slices.Concat(s.clauses, clauses)
+	s.surveyFormulas()
 	return &s
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/testera-go/testera/gen/search"
 	"github.com/testera-go/testera/relational/circuit"
 	"github.com/testera-go/testera/relational/core"
-	"github.com/testera-go/testera/relational/translate"
 )
 
 // stage is the inputs of some sizes, usually of one.
@@ -18,9 +17,6 @@ type stage struct {
 	smallest, largest int
 	options           layout.Options
 	layout            *layout.Layout
-	// reads and arity are about the formulas: which relations they mention, and their widest expression.
-	reads map[core.RelID]bool
-	arity int
 	// pointedAt marks the places that are the target of some choice.
 	pointedAt []bool
 	renamings *renamings // if the layout is unordered
@@ -67,15 +63,8 @@ func (s *Space) analyseNumbering(ctx context.Context, smallest, largest int, opt
 	}
 	st := &stage{
 		Space: s, smallest: smallest, largest: largest, options: options, layout: l,
-		reads: map[core.RelID]bool{}, pointedAt: make([]bool, len(l.Places)),
+		pointedAt: make([]bool, len(l.Places)),
 	}
-	formulas := st.formulas()
-	core.Walk(core.New(core.And, formulas...), func(n *core.Node) {
-		if n.Op == core.Rel {
-			st.reads[n.Rel] = true
-		}
-	})
-	st.arity = translate.Arity(formulas...)
 	for _, choice := range l.Choices {
 		if choice.Kind == layout.Address {
 			st.pointedAt[choice.Target] = true

@@ -98,27 +98,10 @@ func (e *encoding) keepLeast() {
 			e.require(e.Implies(e.present[pool[number][0]], e.present[pool[number-1][0]]))
 		}
 	}
-	sequence := r.order.Sequence()
-	for _, v := range sequence {
+	for _, v := range r.order.Sequence() {
 		cell := search.NewCell(e.Circuit, search.Silent, search.Silent)
 		e.require(e.Iff(cell.From(1), lits[v]))
 		e.steering = append(e.steering, cell)
 	}
-	e.newFilter = func() search.Filter { return leaders{r.order.NewPrefix(), len(sequence)} }
+	e.newFilter = func() search.Filter { return r.order.NewLeaders(0) }
 }
-
-// leaders admits the inputs that are the least of their renamings.
-type leaders struct {
-	prefix    *symmetry.Prefix
-	variables int
-}
-
-func (f leaders) Set(cell, i int) {
-	if cell < f.variables {
-		f.prefix.Set(cell, i == 1)
-	}
-}
-
-func (f leaders) Admits(decided int) bool { return f.prefix.Admits(min(decided, f.variables)) }
-
-func (f leaders) Lesson() [][2]int { return f.prefix.Reason() }

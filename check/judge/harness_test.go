@@ -1,7 +1,6 @@
 package judge_test
 
 import (
-	"context"
 	"reflect"
 	"testing"
 	"unsafe"
@@ -66,9 +65,7 @@ func (p *program) load(t testing.TB, bound int) (*judge.Judge, []*gen.Batch) {
 		t.Fatal(err)
 	}
 	var batches []*gen.Batch
-	err = gen.Run(t.Context(), space, search.Options{Workers: 1},
-		func(context.Context, int, *gen.Batch) (bool, error) { return true, nil },
-		func(batch *gen.Batch, _ bool) error { batches = append(batches, batch); return nil })
+	err = space.Each(t.Context(), search.Options{Workers: 1}, func(batch *gen.Batch) error { batches = append(batches, batch); return nil })
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/testera-go/testera/check/judge"
 	"github.com/testera-go/testera/check/worker"
@@ -65,6 +66,12 @@ type Tally struct {
 	Rejected int64 `json:"rejected,omitempty"`
 	// Cases has a count for each case of the contract, or is empty.
 	Cases []int64 `json:"cases,omitempty"`
+}
+
+// Clone returns a tally that later additions to t leave alone.
+func (t Tally) Clone() Tally {
+	t.Cases = slices.Clone(t.Cases)
+	return t
 }
 
 // Add adds the counts of later inputs.

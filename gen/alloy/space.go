@@ -51,7 +51,8 @@ func (t *Task) NewSpace(ctx context.Context) (*Space, error) {
 	}
 	whole := &search.Problem{Circuit: p.circuit, Root: p.circuit.And(root, sizeHolds), Cells: cells}
 	if slices.ContainsFunc(p.classes, func(class []symmetry.Atom) bool { return len(class) > 1 }) {
-		whole.NewFilter = func() search.Filter { return leaders{order.NewPrefix()} }
+		// The first cell is the size, which renaming keeps.
+		whole.NewFilter = func() search.Filter { return order.NewLeaders(1) }
 	}
 	plan, err := search.Compile(ctx, whole)
 	return &Space{p.problem, whole, plan}, err
@@ -93,26 +94,6 @@ func (p *problem) sizeCell() (search.Cell, circuit.Lit) {
 		agrees[i] = p.circuit.Iff(atLeast, cell.From(i))
 	}
 	return cell, p.circuit.And(agrees...)
-}
-
-// leaders admits the least instance of each class. The first cell is the size, which renaming keeps.
-type leaders struct{ prefix *symmetry.Prefix }
-
-func (l leaders) Set(cell, choice int) {
-	if cell > 0 {
-		l.prefix.Set(cell-1, choice == 1)
-	}
-}
-
-func (l leaders) Admits(decided int) bool { return l.prefix.Admits(max(decided-1, 0)) }
-
-func (l leaders) Lesson() [][2]int {
-	pairs := l.prefix.Reason()
-	for i := range pairs {
-		pairs[i][0]++
-		pairs[i][1]++
-	}
-	return pairs
 }
 
 // Source returns the instances, or the share of them that the options name. The picture of each is an [*Instance].

@@ -2,7 +2,6 @@ package bind_test
 
 import (
 	"container/list"
-	"context"
 	"errors"
 	"io"
 	"reflect"
@@ -169,9 +168,7 @@ func batches(t *testing.T, b *bind.Binding) []*gen.Batch {
 		t.Fatal(err)
 	}
 	var all []*gen.Batch
-	err = gen.Run(t.Context(), space, search.Options{Workers: 1},
-		func(context.Context, int, *gen.Batch) (bool, error) { return true, nil },
-		func(batch *gen.Batch, _ bool) error { all = append(all, batch); return nil })
+	err = space.Each(t.Context(), search.Options{Workers: 1}, func(batch *gen.Batch) error { all = append(all, batch); return nil })
 	if err != nil {
 		t.Fatal(err)
 	}

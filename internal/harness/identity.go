@@ -109,7 +109,7 @@ var generatorID = sync.OnceValues(func() (uint64, error) {
 })
 
 // SourceID identifies the source of this program's workers and enumerator, whatever platform it was built for.
-func SourceID() string {
+var SourceID = sync.OnceValue(func() string {
 	sum := xxhash.New()
 	_ = fs.WalkDir(embedded.Source, ".", func(path string, entry fs.DirEntry, _ error) error {
 		if !entry.IsDir() && !strings.HasSuffix(path, "_test.go") {
@@ -119,4 +119,4 @@ func SourceID() string {
 		return nil
 	})
 	return hex.EncodeToString(sum.Sum(nil))
-}
+})
